@@ -1,0 +1,10 @@
+add_library(hedra_all_libs INTERFACE)
+add_library(Hedra::all_libs ALIAS hedra_all_libs)
+set_target_properties(hedra_all_libs PROPERTIES EXPORT_NAME all_libs)
+target_include_directories(hedra_all_libs INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+install(TARGETS hedra_all_libs EXPORT HedraTargets)
+install(FILES Hedra.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hedra)
+
+add_subdirectory(core)
+add_subdirectory(assembly)
+add_subdirectory(preconditioners)

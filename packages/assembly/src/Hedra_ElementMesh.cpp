@@ -1,0 +1,31 @@
+#include "Hedra_ElementMesh.hpp"
+
+#include "detail/Hedra_Instantiate.hpp"
+
+namespace Hedra {
+
+template <class LO, class GO, class Node>
+ElementMesh<LO, GO, Node>::ElementMesh(const RCP<const Comm>& comm, const std::vector<block_type>& blocks, int unknownsPerNode)
+    : state_(Detail::setUp("Hedra::ElementMesh", *Detail::nonNull(comm, "a communicator"),
+                           [&] { return std::make_shared<State>(comm, Teuchos::null, blocks, unknownsPerNode); })) {}
+
+template <class LO, class GO, class Node>
+ElementMesh<LO, GO, Node>::ElementMesh(const RCP<const map_type>& nodeMap, const std::vector<block_type>& blocks,
+                                       int unknownsPerNode)
+    : state_(Detail::setUp("Hedra::ElementMesh", *Detail::nonNull(nodeMap, "a node map")->getComm(),
+                           [&] { return std::make_shared<State>(nodeMap->getComm(), nodeMap, blocks, unknownsPerNode); })) {}
+
+template <class LO, class GO, class Node>
+std::size_t ElementMesh<LO, GO, Node>::planBytes() const {
+  std::size_t bytes = Detail::bytesOf(state_->sharedRowOf);
+  for (const auto& block : state_->blocks) {
+    bytes += Detail::bytesOf(block.slots, block.highSlots, block.corners.offsets, block.corners.items, block.colours.order);
+  }
+  return bytes;
+}
+
+#define HEDRA_INSTANCE(LO, GO, N) template class ElementMesh<LO, GO, N>;
+HEDRA_INSTANTIATE_LGN
+#undef HEDRA_INSTANCE
+
+}  // namespace Hedra

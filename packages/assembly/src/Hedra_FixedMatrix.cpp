@@ -1,0 +1,133 @@
+#include "Hedra_FixedMatrix.hpp"
+
+#include "Hedra_Ordering.hpp"
+#include "detail/Hedra_Instantiate.hpp"
+#include "detail/Hedra_StoredProducts.hpp"
+
+namespace Hedra {
+namespace Detail {
+namespace {
+
+template <class Matrix>
+RCP<const typename Matrix::crs_graph_type> graphToAdopt(const RCP<Matrix>& matrix) {
+  if (!nonNull(matrix, "a matrix")->isFillComplete()) {
+    throw Error("A FixedMatrix adopts a finished matrix: call its fillComplete() first.");
+  }
+  if (!matrix->isStorageOptimized()) {
+    throw Error("A FixedMatrix needs packed storage: call fillComplete() without \"Optimize Storage\" set to false.");
+  }
+  return matrix->getCrsGraph();
+}
+
+// y = alpha A^T x + beta y. Each column gathers its entries, so there are no atomics and the sum has a fixed order.
+template <class Scalar, class LO, class GO, class Node>
+void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<Scalar, LO, GO, Node>& A, const Scalar* x,
+                        Scalar* y, Scalar alpha, Scalar beta) {
+  GraphState<LO, GO, Node>& graph = A.graph.state();
+  const Scalar* values = A.read();
+  const std::size_t *starts = graph.transposed().offsets.data(), *offsets = graph.finder.offsets;
+  const std::uint64_t* entries = graph.transposed().items.data();
+  const int owned = graph.columns->owned(), length = localSize(*graph.columns->domainMap());
+  Scalar* ghosts = A.halo.ghosts();
+  forEach<Node>(
+      "Hedra::transposed apply", exec, graph.columns->size(), KOKKOS_LAMBDA(int c) {
+        Scalar sum = 0;
+        for (std::size_t k = starts[c]; k < starts[c + 1]; ++k) {
+          const std::uint64_t row = entries[k] >> 32U;
+          sum += values[offsets[row] + (entries[k] & UINT32_MAX)] * x[row];
+        }
+        if (c < owned) {
+          y[c] = alpha * sum + (beta == 0 ? 0 : beta * y[c]);
+        } else {
+          ghosts[c - owned] = alpha * sum;
+        }
+      });
+  forEach<Node>(
+      "Hedra::scale", exec, length - owned, KOKKOS_LAMBDA(int i) { y[owned + i] = beta == 0 ? 0 : beta * y[owned + i]; });
+  A.halo.addToOwners(exec, y);
+}
+
+}  // namespace
+}  // namespace Detail
+
+template <class Scalar, class LO, class GO, class Node>
+FixedMatrix<Scalar, LO, GO, Node>::FixedMatrix(const graph_type& graph, const RCP<crs_matrix_type>& existing)
+    : Base(graph.crsGraph()->getDomainMap(), graph.crsGraph()->getRangeMap()),
+      state_(Detail::guarded(this->comm(), [&] { return std::make_shared<State>(graph, existing); })) {}
+
+template <class Scalar, class LO, class GO, class Node>
+FixedMatrix<Scalar, LO, GO, Node>::FixedMatrix(const RCP<crs_matrix_type>& matrix)
+    : FixedMatrix(Detail::graphToAdopt(matrix), matrix) {}
+
+template <class Scalar, class LO, class GO, class Node>
+DeviceCsr<Scalar> FixedMatrix<Scalar, LO, GO, Node>::deviceCsr() {
+  Scalar* values = Detail::CrsAccess<crs_matrix_type>::values(*state_->crs, Tpetra::Access::ReadWrite);
+  state_->pointersTaken = true;
+  Detail::wait(execution_space());
+  const auto& rows = graph().state();
+  return {rows.rows(), rows.entries(), rows.finder.offsets, rows.finder.columns, values};
+}
+
+template <class Scalar, class LO, class GO, class Node>
+void FixedMatrix<Scalar, LO, GO, Node>::valuesChanged() {
+  Detail::wait(Detail::WholeDevice());
+  valuesChanged(execution_space());
+}
+
+template <class Scalar, class LO, class GO, class Node>
+void FixedMatrix<Scalar, LO, GO, Node>::valuesChanged(const execution_space& writer) {
+  // Once the pointers are out, the device's values are the current ones, whatever Tpetra thinks of its host copy.
+  if (state_->pointersTaken) Detail::CrsAccess<crs_matrix_type>::values(*state_->crs, Tpetra::Access::OverwriteAll);
+  ++state_->fills;
+  state_->close(writer);
+}
+
+template <class Scalar, class LO, class GO, class Node>
+auto FixedMatrix<Scalar, LO, GO, Node>::crsMatrix() const -> RCP<const crs_matrix_type> {
+  state_->requireFinished();
+  return state_->crs;
+}
+
+template <class Scalar, class LO, class GO, class Node>
+std::optional<std::uint64_t> FixedMatrix<Scalar, LO, GO, Node>::revision() const {
+  if (state_->adopted) return std::nullopt;
+  return state_->fills;
+}
+
+template <class Scalar, class LO, class GO, class Node>
+void FixedMatrix<Scalar, LO, GO, Node>::sweep(const execution_space& exec, const Scalar* x,
+                                              const Detail::SweepPass<Scalar>& pass) const {
+  const Detail::StoredProducts<Scalar> products{graph().state().analysis.view(), state_->read()};
+  std::visit(
+      [&](const auto& chosen) { Detail::sweepTiles("Hedra::sweep", exec, graph().state(), state_->halo, products, x, chosen); },
+      pass);
+}
+
+template <class Scalar, class LO, class GO, class Node>
+void FixedMatrix<Scalar, LO, GO, Node>::multiply(const execution_space& exec, const multivector_type& X,
+                                                 multivector_type& Y, Teuchos::ETransp mode, Scalar alpha,
+                                                 Scalar beta) const {
+  using namespace Detail;
+  if (!fusesPasses()) return onDefaultInstance(exec, [&] { crsMatrix()->apply(X, Y, mode, alpha, beta); });
+  const int count = static_cast<int>(X.getNumVectors());
+  if (mode != Teuchos::NO_TRANS) {
+    for (int j = 0; j < count; ++j) multiplyTransposed(exec, *state_, readable(X, j), writable(Y, j), alpha, beta);
+    return;
+  }
+  // Ranks must agree on how many columns travel together, and isConstantStride() is the same on all.
+  if (count == 1 || !X.isConstantStride() || !Y.isConstantStride()) return Base::multiply(exec, X, Y, mode, alpha, beta);
+  if (count == 0) return;
+  const Scalar* x = readable(X);
+  Scalar* y = resultOf(Y, 0, beta);
+  const Columns columns{count, static_cast<std::size_t>(readable(X, 1) - x),
+                        static_cast<std::size_t>(state_->halo.plan().ghosts()), static_cast<std::size_t>(writable(Y, 1) - y)};
+  sweepTiles("Hedra::sweep columns", exec, graph().state(), state_->halo,
+             StoredProducts<Scalar>{graph().state().analysis.view(), state_->read()}, x,
+             ApplyPass<Scalar>{{}, y, alpha, beta, y}, columns);
+}
+
+#define HEDRA_INSTANCE(S, LO, GO, N) template class FixedMatrix<S, LO, GO, N>;
+HEDRA_INSTANTIATE_SLGN
+#undef HEDRA_INSTANCE
+
+}  // namespace Hedra

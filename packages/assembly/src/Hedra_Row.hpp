@@ -1,0 +1,62 @@
+#pragma once
+/// \file
+/// What a row functor is given.
+
+#include "Hedra_Types.hpp"
+#include "detail/Hedra_Tiles.hpp"
+
+namespace Hedra {
+namespace Detail {
+
+// Global indices of rows and columns, on the device.
+template <class LO, class GO, class Node>
+struct Numbering {
+  typename Tpetra::Map<LO, GO, Node>::local_map_type rows, columns;
+  bool rowIsColumn;  // local row i and local column i have the same global index
+
+  KOKKOS_FORCEINLINE_FUNCTION int diagonalColumn(int row) const {
+    return rowIsColumn ? row : columns.getLocalElement(rows.getGlobalElement(row));
+  }
+};
+
+}  // namespace Detail
+
+/// One row of a matrix, inside a kernel. Take it by value. Its entries are in the order of their local columns.
+template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
+          class Node = DefaultNode>
+class Row {
+ public:
+  /// Hedra's kernels make rows.
+  KOKKOS_FORCEINLINE_FUNCTION Row(int index, Scalar* values, const Detail::TileRow& place,
+                                  const Detail::Numbering<LO, GO, Node>& numbering)
+      : index_(index), values_(values), place_(place), numbering_(&numbering) {}
+
+  /// The row's position on this rank.
+  KOKKOS_FORCEINLINE_FUNCTION LocalRow index() const { return LocalRow(index_); }
+
+  /// The number of its entries.
+  KOKKOS_FORCEINLINE_FUNCTION int size() const { return place_.length; }
+
+  /// The value of entry k.
+  KOKKOS_FORCEINLINE_FUNCTION Scalar& operator[](int k) const { return values_[k]; }
+
+  /// The column of entry k on this rank.
+  KOKKOS_FORCEINLINE_FUNCTION LocalColumn column(int k) const { return LocalColumn(place_.base + place_.columns[k]); }
+
+  /// Whether entry k is on the diagonal.
+  KOKKOS_FORCEINLINE_FUNCTION bool isDiagonal(int k) const { return column(k).value == numbering_->diagonalColumn(index_); }
+
+  /// The row's index in the row map.
+  KOKKOS_FORCEINLINE_FUNCTION GO globalIndex() const { return numbering_->rows.getGlobalElement(index_); }
+
+  /// The index of entry k's column in the domain map.
+  KOKKOS_FORCEINLINE_FUNCTION GO globalColumn(int k) const { return numbering_->columns.getGlobalElement(column(k).value); }
+
+ private:
+  int index_;
+  Scalar* values_;
+  Detail::TileRow place_;
+  const Detail::Numbering<LO, GO, Node>* numbering_;
+};
+
+}  // namespace Hedra

@@ -1,0 +1,141 @@
+#pragma once
+// Teams launched by CUDA itself. Hedra_Teams.hpp has the portable twin, and doc/performance.md the measured gain.
+// It comes from four things that Kokkos does not offer: copies into scratch memory that bypass registers, an L1 cache
+// that keeps what the scratch memory does not need, the exact number of resident teams, and launches that overlap the
+// end of the kernel before.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <map>
+
+#include "Hedra_Config.hpp"
+#include "Hedra_Error.hpp"
+
+namespace Hedra::Detail {
+
+inline constexpr int gpuTeamSize = 128;
+
+template <class Exec>
+struct CudaLauncher;
+
+template <class Exec>
+inline constexpr bool usesCudaDirectly = false;
+
+#if defined(KOKKOS_ENABLE_CUDA) && HEDRA_ENABLE_CUDA_LAUNCH && CUDART_VERSION >= 11080
+
+template <>
+inline constexpr bool usesCudaDirectly<Kokkos::Cuda> = true;
+
+inline void checkCuda(cudaError_t status) {
+  if (status != cudaSuccess) throw Error(std::string("CUDA reports: ") + cudaGetErrorString(status));
+}
+
+struct CudaTeam {
+  static constexpr int size = gpuTeamSize;
+  int index, count, thread;
+  void* scratch;
+
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T* beginStaging(const T* from, int length) const {
+    // The copy keeps its source's place within 16 bytes, so that all but its ends move 16 bytes at a time.
+    constexpr int packet = 16 / sizeof(T);
+    const int skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(from) % 16 / sizeof(T));
+    T* to = static_cast<T*>(scratch) + skew;
+    const int head = (packet - skew) % packet < length ? (packet - skew) % packet : length;
+    const int tail = head + (length - head) / packet * packet;
+    for (int k = head + thread * packet; k < tail; k += size * packet) copy<16>(to + k, from + k);
+    if (thread < head) copy<sizeof(T)>(to + thread, from + thread);
+    if (tail + thread < length) copy<sizeof(T)>(to + tail + thread, from + tail + thread);
+    return to;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void endStaging() const {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+    barrier();
+  }
+
+ private:
+  template <int bytes, class T>
+  KOKKOS_FORCEINLINE_FUNCTION static void copy(T* to, const T* from) {
+#if __CUDA_ARCH__ >= 800
+    const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    if constexpr (bytes == 16) {
+      std::uint64_t evictFirst;  // A matrix streams through once; the cache is worth more to the vectors.
+      asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(evictFirst));
+      asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(shared), "l"(from),
+                   "l"(evictFirst)
+                   : "memory");
+    } else {
+      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from), "n"(bytes) : "memory");
+    }
+#else
+    for (int k = 0; k < static_cast<int>(bytes / sizeof(T)); ++k) to[k] = from[k];
+#endif
+  }
+};
+
+template <class Body>
+__global__ __launch_bounds__(gpuTeamSize, Body::teamsPerMultiprocessor) void runTeams(const __grid_constant__ Body body) {
+  extern __shared__ __align__(16) unsigned char hedraScratch[];
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  body(CudaTeam{static_cast<int>(blockIdx.x), static_cast<int>(gridDim.x), static_cast<int>(threadIdx.x), hedraScratch});
+}
+
+template <>
+struct CudaLauncher<Kokkos::Cuda> {
+  template <class Body>
+  static int residentTeams(const Kokkos::Cuda& exec, int scratchBytes) {
+    thread_local std::map<int, int> known;
+    int& teams = known[scratchBytes];
+    if (teams == 0) {
+      checkCuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&teams, runTeams<Body>, gpuTeamSize, scratchBytes));
+      teams *= exec.cuda_device_prop().multiProcessorCount;
+    }
+    return teams;
+  }
+
+  template <class Body>
+  static void launch(const char* label, const Kokkos::Cuda& exec, int teams, int scratchBytes, const Body& body) {
+    static_assert(sizeof(Body) <= 4096, "A kernel may capture 4 kB at most; put larger data in a Kokkos::View.");
+    static const bool waitsForPredecessor = [] {
+      cudaFuncAttributes attributes{};
+      checkCuda(cudaFuncGetAttributes(&attributes, runTeams<Body>));
+      return attributes.ptxVersion >= 90;
+    }();
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{dim3(teams),        dim3(gpuTeamSize), static_cast<std::size_t>(scratchBytes),
+                                    exec.cuda_stream(), &overlap,          waitsForPredecessor ? 1U : 0U};
+    void* arguments[] = {const_cast<Body*>(&body)};
+
+    const bool profiled = Kokkos::Tools::profileLibraryLoaded();
+    std::uint64_t kernel = 0;
+    if (profiled) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
+    checkCuda(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(runTeams<Body>), arguments));
+    if (profiled) Kokkos::Tools::endParallelFor(kernel);
+  }
+
+  static void orderAfter(const Kokkos::Cuda& later, const Kokkos::Cuda& earlier) {
+    cudaEvent_t event = nullptr;
+    checkCuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    checkCuda(cudaEventRecord(event, earlier.cuda_stream()));
+    checkCuda(cudaStreamWaitEvent(later.cuda_stream(), event));
+    checkCuda(cudaEventDestroy(event));
+  }
+};
+
+#endif
+
+}  // namespace Hedra::Detail

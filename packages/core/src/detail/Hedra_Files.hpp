@@ -1,0 +1,38 @@
+#pragma once
+// Writing files so that a failure leaves what was there.
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+
+#include "Hedra_Types.hpp"
+
+namespace Hedra::Detail {
+
+// Writes beside the target, and takes its place only at commit(). A target that is a device or a pipe is written directly.
+class ReplacingFile {
+ public:
+  explicit ReplacingFile(const std::string& path);
+  ReplacingFile(const ReplacingFile&) = delete;
+  ReplacingFile& operator=(const ReplacingFile&) = delete;
+  ~ReplacingFile();
+
+  std::ostream& stream() { return stream_; }
+  void commit();
+
+ private:
+  [[noreturn]] void fail(const std::string& cause) const;
+
+  std::string name_;
+  std::filesystem::path target_, partial_;
+  std::ofstream stream_;
+};
+
+// Appends a rank's item number i of a section to a string, if there is one, and says whether more follow.
+using ItemWriter = std::function<bool(int section, std::size_t i, std::string& out)>;
+
+// Collective. Rank 0 writes the header and then, section by section, each rank's items in the order of the ranks.
+// No rank holds more than a megabyte of the text.
+void writeInRankOrder(const Comm& comm, const std::string& path, const std::string& header, int sections, const ItemWriter& item);
+
+}  // namespace Hedra::Detail

@@ -1,0 +1,29 @@
+#pragma once
+// Checking the keys and values of parameter lists.
+
+#include <Teuchos_ParameterList.hpp>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace Hedra::Detail {
+
+// Lower case, letters and digits only: "Pseudo Block CG" and "PseudoBlockCg" give the same.
+std::string normalised(std::string_view name);
+
+// The whole text as a number, in C's or Fortran's spelling (+1.5, 1.0D-08); none if it is anything else.
+// Magnitudes that are too small for a double give zero, and those too large give infinity.
+std::optional<double> parseNumber(std::string_view text);
+
+std::vector<std::string> keysOf(const Teuchos::ParameterList& list);
+
+// " Did you mean ...?" with the closest of the known names, or nothing if none is close.
+std::string suggestion(const std::string& name, const std::vector<std::string>& known);
+
+// The entry with the type of `like`, where no information is lost: 1 for 1.0, "1e-8" for 1e-8. Throws otherwise.
+Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::ParameterEntry& entry, const Teuchos::ParameterEntry& like);
+
+// The defaults, with the given values in their place. Throws, with a suggestion, for a key that they lack.
+Teuchos::ParameterList withDefaults(const Teuchos::ParameterList& given, const Teuchos::ParameterList& defaults, const char* owner);
+
+}  // namespace Hedra::Detail

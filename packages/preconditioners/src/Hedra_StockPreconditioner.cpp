@@ -1,0 +1,77 @@
+#include "Hedra_StockPreconditioner.hpp"
+
+#include <Ifpack2_Details_Factory.hpp>
+#include <Tpetra_CrsMatrix.hpp>
+
+#include "detail/Hedra_Diagonal.hpp"
+#include "detail/Hedra_Instantiate.hpp"
+#include "detail/Hedra_Keys.hpp"
+#include "detail/Hedra_MueLu.hpp"
+
+namespace Hedra {
+namespace Detail {
+namespace {
+
+bool isOneOf(const std::string& type, std::initializer_list<std::string_view> names) {
+  return std::find(names.begin(), names.end(), normalised(type)) != names.end();
+}
+
+// Ifpack2 would divide by a zero diagonal, and the solve would end in NaN.
+template <class Scalar, class LO, class GO, class Node>
+void refuseZeroDiagonal(const OperatorRef<Scalar, LO, GO, Node>& A, const std::string& type, const Teuchos::ParameterList& list) {
+  if (!isOneOf(type, {"relaxation", "chebyshev", "diagonal"}) || list.isParameter("relaxation: fix tiny diagonal entries") ||
+      list.isParameter("chebyshev: min diagonal value")) {
+    return;
+  }
+  auto diagonal = workVector<Tpetra::Vector<Scalar, LO, GO, Node>>("Hedra::diagonal", A->getRangeMap());
+  if (A.copyDiagonalBlocks(diagonal)) invertDiagonal(diagonal, {}, FirstBadRow<Node>(), ("Ifpack2's " + type).c_str());
+}
+
+}  // namespace
+}  // namespace Detail
+
+template <class Scalar, class LO, class GO, class Node>
+StockPreconditioner<Scalar, LO, GO, Node>::StockPreconditioner(const source_type& A, std::string type,
+                                                               const Teuchos::ParameterList& parameters)
+    : Base(A), type_(std::move(type)), parameters_(parameters) {
+  if (A.crsMatrix().is_null()) {
+    throw Error(Detail::text("The preconditioner \"", type_, "\" needs the entries of a matrix, but the operator is ",
+                             "matrix-free. Precondition from an assembled matrix, or choose Jacobi or Chebyshev."));
+  }
+  if (Detail::isOneOf(type_, {"muelu"}) && !HEDRA_ENABLE_MUELU) {
+    throw Error("MueLu was asked for, but this Hedra was built without it. Build against a Trilinos that has MueLu.");
+  }
+}
+
+template <class Scalar, class LO, class GO, class Node>
+void StockPreconditioner<Scalar, LO, GO, Node>::setUp() {
+  inner_ = Teuchos::null;
+  used_ = false;
+  if (Detail::isOneOf(type_, {"muelu"})) return;
+  const auto built = Ifpack2::Details::Factory<Scalar, LO, GO, Node>().create(type_, this->getMatrix());
+  built->setParameters(parameters_);
+  built->initialize();
+  inner_ = built;
+}
+
+template <class Scalar, class LO, class GO, class Node>
+void StockPreconditioner<Scalar, LO, GO, Node>::update() {
+  using namespace Detail;
+#if HEDRA_ENABLE_MUELU
+  if (isOneOf(type_, {"muelu"})) return buildOrReuseMueLu(this->source().crsMatrix(), parameters_, inner_);
+#endif
+  // The other kinds may copy values in initialize(), as additive Schwarz does with its overlap.
+  if (used_ && !isOneOf(type_, {"relaxation", "chebyshev", "diagonal", "ilut", "riluk", "blockrelaxation"})) setUp();
+  used_ = true;
+  refuseZeroDiagonal(this->source(), type_, parameters_);
+  const auto factor = [&] { dynamic_cast<Ifpack2::Preconditioner<Scalar, LO, GO, Node>&>(*inner_).compute(); };
+  // These two factor each rank's block alone, so ranks can agree on one rank's zero pivot.
+  if (isOneOf(type_, {"ilut", "riluk"})) return together(this->comm(), factor);
+  factor();
+}
+
+#define HEDRA_INSTANCE(S, LO, GO, N) template class StockPreconditioner<S, LO, GO, N>;
+HEDRA_INSTANTIATE_SLGN
+#undef HEDRA_INSTANCE
+
+}  // namespace Hedra
