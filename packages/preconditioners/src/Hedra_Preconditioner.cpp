@@ -98,11 +98,7 @@ void Preconditioner<Scalar, LO, GO, Node>::multiply(const execution_space& exec,
 
 template <class Scalar, class LO, class GO, class Node>
 OperatorPreconditioner<Scalar, LO, GO, Node>::OperatorPreconditioner(const source_type& M, const source_type& A)
-    : Base(Detail::followed(M, A)), inner_(M) {
-  Detail::together(this->comm(), [&] {
-    Detail::requireMap(*M->getDomainMap(), *A->getRangeMap(), "A preconditioner", "the range map of the operator");
-  });
-}
+    : Base(Detail::followed(M, A)), inner_(M) {}
 
 template <class Scalar, class LO, class GO, class Node>
 void OperatorPreconditioner<Scalar, LO, GO, Node>::configure(const Teuchos::ParameterList& parameters) {

@@ -8,6 +8,21 @@
 
 namespace Hedra::Detail {
 
+std::ifstream openText(const std::string& path) {
+  std::ifstream in(path, std::ios::binary);
+  if (!in) throw Error(text(path, ": cannot open it: ", std::strerror(errno), "."));
+  if (std::filesystem::is_directory(path)) throw Error(text(path, ": it is a folder, not a file."));
+  switch (in.peek()) {
+    case 0xEF: in.ignore(3); break;
+    case 0xFF:
+    case 0xFE:
+    case 0x00: throw Error(text(path, ", line 1: the file is in UTF-16, or is not text. Save it as UTF-8."));
+    case 0x1F: throw Error(text(path, ", line 1: the file is compressed. Unpack it first."));
+    default: in.clear();
+  }
+  return in;
+}
+
 ReplacingFile::ReplacingFile(const std::string& path) : name_(path), target_(path) {
   namespace fs = std::filesystem;
   std::error_code ignored;

@@ -1,5 +1,5 @@
 #pragma once
-// Writing files so that a failure leaves what was there.
+// Opening text files, and writing files so that a failure leaves what was there.
 
 #include <filesystem>
 #include <fstream>
@@ -8,6 +8,9 @@
 #include "Hedra_Types.hpp"
 
 namespace Hedra::Detail {
+
+// Positioned after a UTF-8 byte-order mark. Throws, with the cause, if the file cannot be read or is plainly not text.
+std::ifstream openText(const std::string& path);
 
 // Writes beside the target, and takes its place only at commit(). A target that is a device or a pipe is written directly.
 class ReplacingFile {

@@ -17,6 +17,12 @@ std::optional<double> parseNumber(std::string_view text);
 
 std::vector<std::string> keysOf(const Teuchos::ParameterList& list);
 
+// Adds a key unless the list has it, with whatever type.
+template <class T>
+void addIfAbsent(Teuchos::ParameterList& list, const std::string& key, const T& value) {
+  if (!list.isParameter(key)) list.set(key, value);
+}
+
 // " Did you mean ...?" with the closest of the known names, or nothing if none is close.
 std::string suggestion(const std::string& name, const std::vector<std::string>& known);
 

@@ -1,0 +1,6 @@
+hedra_add_program(
+  hedra-solve
+  USES Hedra::solvers Hedra::io
+  SOURCES src/Hedra_SolveMain.cpp src/detail/Hedra_Options.cpp src/detail/Hedra_Report.cpp)
+target_include_directories(hedra-solve PRIVATE src)
+install(TARGETS hedra-solve)
