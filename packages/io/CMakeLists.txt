@@ -1,4 +1,4 @@
 hedra_add_package(
   io
-  USES Hedra::assembly
-  SOURCES Hedra_MatrixMarket.cpp detail/Hedra_MarketParser.cpp)
+  USES Hedra::assembly Hedra::fields
+  SOURCES Hedra_MatrixMarket.cpp Hedra_Vtk.cpp detail/Hedra_MarketParser.cpp)

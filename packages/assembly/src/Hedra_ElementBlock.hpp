@@ -58,7 +58,7 @@ struct Colouring {
 
   /// One set's elements, on the device.
   DeviceSpan<const int, Node> elements(int colour) const {
-    return {order.data() + starts[colour], starts[colour + 1] - starts[colour]};
+    return DeviceSpan<const int, Node>(order.data() + starts[colour], starts[colour + 1] - starts[colour]);
   }
 
   DeviceArray<int, Node> order;     ///< All elements, by colour.

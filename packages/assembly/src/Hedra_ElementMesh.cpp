@@ -5,15 +5,9 @@
 namespace Hedra {
 
 template <class LO, class GO, class Node>
-ElementMesh<LO, GO, Node>::ElementMesh(const RCP<const Comm>& comm, const std::vector<block_type>& blocks, int unknownsPerNode)
-    : state_(Detail::setUp("Hedra::ElementMesh", *Detail::nonNull(comm, "a communicator"),
-                           [&] { return std::make_shared<State>(comm, Teuchos::null, blocks, unknownsPerNode); })) {}
-
-template <class LO, class GO, class Node>
-ElementMesh<LO, GO, Node>::ElementMesh(const RCP<const map_type>& nodeMap, const std::vector<block_type>& blocks,
-                                       int unknownsPerNode)
-    : state_(Detail::setUp("Hedra::ElementMesh", *Detail::nonNull(nodeMap, "a node map")->getComm(),
-                           [&] { return std::make_shared<State>(nodeMap->getComm(), nodeMap, blocks, unknownsPerNode); })) {}
+void ElementMesh<LO, GO, Node>::build(const RCP<const Comm>& comm, const RCP<const map_type>& nodeMap, const std::vector<block_type>& blocks, int unknowns) {
+  state_ = Detail::setUp("Hedra::ElementMesh", *Detail::nonNull(comm, "a communicator"), [&] { return std::make_shared<State>(comm, nodeMap, blocks, unknowns); });
+}
 
 template <class LO, class GO, class Node>
 std::size_t ElementMesh<LO, GO, Node>::planBytes() const {

@@ -15,14 +15,18 @@ class ElementMesh {
   using block_type = ElementBlock<GO, Node>;
   using execution_space = typename Node::execution_space;
 
-  /// Collective. Each node is owned by the lowest rank that has an element on it.
-  ElementMesh(const RCP<const Comm>& comm, const std::vector<block_type>& blocks, int unknownsPerNode = 1);
+    /// Collective. `owners` is a communicator or a Tpetra::Map of the nodes. With a communicator, each node is owned by the
+  /// lowest rank that has an element on it. With a map, a rank may have elements on any nodes, whoever owns them.
+  template <class Owners>
+  ElementMesh(const RCP<Owners>& owners, const std::vector<block_type>& blocks, int unknownsPerNode = 1) {
+    if constexpr (std::is_base_of_v<Comm, Owners>) {
+      build(owners, Teuchos::null, blocks, unknownsPerNode);
+    } else {
+      build(Detail::nonNull(owners, "a node map")->getComm(), owners, blocks, unknownsPerNode);
+    }
+  }
 
-  /// Collective. Nodes are owned as the map says; a rank may have elements on nodes that it does not own, and none on
-  /// those that it does.
-  ElementMesh(const RCP<const map_type>& nodeMap, const std::vector<block_type>& blocks, int unknownsPerNode = 1);
-
-  /// The owners of the nodes.
+/// The owners of the nodes.
   const RCP<const map_type>& nodeMap() const { return state_->nodeMap; }
 
   /// The map of the unknowns, for vectors.
@@ -85,6 +89,8 @@ class ElementMesh {
   /// \endcond
 
  private:
+  void build(const RCP<const Comm>& comm, const RCP<const map_type>& nodeMap, const std::vector<block_type>& blocks, int unknowns);
+
   template <class Scalar, class... Kernels>
   void assemble(const Options& options, Detail::MatrixState<Scalar, LO, GO, Node>& A,
                 Tpetra::Vector<Scalar, LO, GO, Node>* b, const Kernels&... kernels) const {

@@ -15,11 +15,9 @@ class FixedGraph {
   using crs_graph_type = Tpetra::CrsGraph<LO, GO, Node>;
 
   /// Wraps a graph after its fillComplete(), without copying it. A graph that is wrapped already is not analysed again.
-  FixedGraph(const RCP<const crs_graph_type>& graph);
-  /// The same.
-  FixedGraph(const RCP<crs_graph_type>& graph) : FixedGraph(graph.getConst()) {}
+    explicit FixedGraph(const RCP<const crs_graph_type>& graph);
 
-  /// From this rank's CSR arrays: std::vectors or Kokkos views of any integer type, on the host or the device.
+/// From this rank's CSR arrays: std::vectors or Kokkos views of any integer type, on the host or the device.
   /// Columns are global and in any order, without repeats in a row. If the first offset is 1, the columns count from 1
   /// too. The domain map is the row map unless one is given.
   template <class Offsets, class Columns>

@@ -57,7 +57,7 @@ FixedMatrix<Scalar, LO, GO, Node>::FixedMatrix(const graph_type& graph, const RC
 
 template <class Scalar, class LO, class GO, class Node>
 FixedMatrix<Scalar, LO, GO, Node>::FixedMatrix(const RCP<crs_matrix_type>& matrix)
-    : FixedMatrix(Detail::graphToAdopt(matrix), matrix) {}
+    : FixedMatrix(graph_type(Detail::graphToAdopt(matrix)), matrix) {}
 
 template <class Scalar, class LO, class GO, class Node>
 DeviceCsr<Scalar> FixedMatrix<Scalar, LO, GO, Node>::deviceCsr() {

@@ -36,8 +36,11 @@ class FixedMatrix : public Operator<Scalar, LO, GO, Node> {
   using graph_type = FixedGraph<LO, GO, Node>;
   using row_type = Row<Scalar, LO, GO, Node>;
 
-  /// Collective. A matrix of zeros, from a FixedGraph or an RCP to a finished Tpetra::CrsGraph.
+  /// Collective. A matrix of zeros.
   explicit FixedMatrix(const graph_type& graph) : FixedMatrix(graph, Teuchos::null) {}
+  /// The same on a Tpetra::CrsGraph, after its fillComplete().
+  template <class Graph, std::enable_if_t<std::is_base_of_v<typename graph_type::crs_graph_type, Graph>, int> = 0>
+  explicit FixedMatrix(const RCP<Graph>& graph) : FixedMatrix(graph_type(graph)) {}
 
   /// Collective. Adopts a matrix after its fillComplete(), without copying it. As its owner can still change the
   /// values through Tpetra, solvers take them as changed before every solve.

@@ -24,6 +24,7 @@ class DiagonalOperator : public Operator<Scalar, LO, GO, Node> {
   explicit DiagonalOperator(const vector_type& diagonal) : Base(diagonal.getMap(), diagonal.getMap()), diagonal_(diagonal) {}
 
   bool hasTransposeApply() const override { return true; }
+  bool isDiagonal() const override { return true; }
 
   bool copyDiagonalBlocks(multivector_type& blocks) const override {
     const Scalar* d = Detail::readable(diagonal_);

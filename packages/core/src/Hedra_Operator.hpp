@@ -22,6 +22,8 @@ class Operator : public virtual Tpetra::Operator<Scalar, LO, GO, Node> {
   using multivector_type = Tpetra::MultiVector<Scalar, LO, GO, Node>;
   using crs_matrix_type = Tpetra::CrsMatrix<Scalar, LO, GO, Node>;
 
+  ~Operator() override = default;
+
   RCP<const map_type> getDomainMap() const override { return domain_.map(); }
   RCP<const map_type> getRangeMap() const override { return range_.map(); }
 
@@ -44,6 +46,9 @@ class Operator : public virtual Tpetra::Operator<Scalar, LO, GO, Node> {
   /// operator does not know them.
   virtual bool copyOffRankSums(vector_type& sums) const;
 
+  /// Whether it is known to have no entry off the diagonal.
+  virtual bool isDiagonal() const { return false; }
+
   /// A number that changes when the operator's values do; none if they can change unseen.
   virtual std::optional<std::uint64_t> revision() const { return std::nullopt; }
 
@@ -59,6 +64,8 @@ class Operator : public virtual Tpetra::Operator<Scalar, LO, GO, Node> {
  protected:
   /// Collective.
   Operator(RCP<const map_type> domain, RCP<const map_type> range);
+  Operator(const Operator&) = default;
+  Operator& operator=(const Operator&) = default;
 
   /// apply() for operands that are checked and do not overlap. By default it sweeps each column.
   virtual void multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y,
@@ -109,6 +116,7 @@ class OperatorRef {
   bool copyOffRankSums(typename operator_type::vector_type& sums) const;
   std::optional<std::uint64_t> revision() const { return own_ != nullptr ? own_->revision() : std::nullopt; }
   RCP<const typename operator_type::crs_matrix_type> crsMatrix() const;
+  bool isDiagonal() const { return own_ != nullptr && own_->isDiagonal(); }
   bool fusesPasses() const { return own_ != nullptr && own_->fusesPasses(); }
   ///@}
 

@@ -25,13 +25,6 @@ auto* asIfpack2(const OperatorRef<Scalar, LO, GO, Node>& M) {
   return const_cast<Ifpack2Type*>(dynamic_cast<const Ifpack2Type*>(&*M));
 }
 
-// A's revision speaks for M only if M was built from A's entries.
-template <class Scalar, class LO, class GO, class Node>
-const OperatorRef<Scalar, LO, GO, Node>& followed(const OperatorRef<Scalar, LO, GO, Node>& M, const OperatorRef<Scalar, LO, GO, Node>& A) {
-  const auto* built = asIfpack2(M);
-  return built != nullptr && built->getMatrix().get() == A.crsMatrix().get() ? A : M;
-}
-
 }  // namespace
 }  // namespace Detail
 
@@ -61,13 +54,13 @@ void Preconditioner<Scalar, LO, GO, Node>::compute() {
   if (!initialised_) initialize();
   computed_ = false;
   Detail::timed(computations_, [&] { Detail::guarded(this->comm(), [&] { update(); }); });
-  revision_ = source_.revision();
+  revision_ = sourceRevision();
   computed_ = true;
 }
 
 template <class Scalar, class LO, class GO, class Node>
 void Preconditioner<Scalar, LO, GO, Node>::refresh() {
-  const bool changed = !revision_ || revision_ != source_.revision();
+  const bool changed = !revision_ || revision_ != sourceRevision();
   if (Detail::onAnyRank(this->comm(), !computed_ || (changed && !reuse_))) compute();
 }
 
@@ -81,7 +74,7 @@ void Preconditioner<Scalar, LO, GO, Node>::multiply(const execution_space& exec,
                                                     multivector_type& Y, Teuchos::ETransp, Scalar alpha, Scalar beta) const {
   using Kernels = Detail::VectorKernels<Scalar, Node>;
   Detail::onDefaultInstance(exec, [&] {
-    if (!computed_ || (revision_ != source_.revision() && !reuse_)) const_cast<Preconditioner*>(this)->compute();
+    if (!computed_ || (revision_ != sourceRevision() && !reuse_)) const_cast<Preconditioner*>(this)->compute();
     Detail::timed(applications_, [&] {
       if (alpha == 1 && beta == 0) return solve(X, Y, nullptr);
       multivector_type& Z = result_.on(Y.getMap(), Y.getNumVectors());
@@ -98,7 +91,11 @@ void Preconditioner<Scalar, LO, GO, Node>::multiply(const execution_space& exec,
 
 template <class Scalar, class LO, class GO, class Node>
 OperatorPreconditioner<Scalar, LO, GO, Node>::OperatorPreconditioner(const source_type& M, const source_type& A)
-    : Base(Detail::followed(M, A)), inner_(M) {}
+    : Base(A), inner_(M), builtFromSource_(Detail::asIfpack2(M) != nullptr && Detail::asIfpack2(M)->getMatrix().get() == A.crsMatrix().get()) {
+    // Ifpack2's own may have no maps before they are computed, and then those of their rank's block alone.
+  if (Detail::asIfpack2(M) != nullptr) return;
+  Detail::together(this->comm(), [&] { Detail::requireMap(*M->getDomainMap(), *A->getRangeMap(), "A preconditioner", "the operator's map"); });
+}
 
 template <class Scalar, class LO, class GO, class Node>
 void OperatorPreconditioner<Scalar, LO, GO, Node>::configure(const Teuchos::ParameterList& parameters) {

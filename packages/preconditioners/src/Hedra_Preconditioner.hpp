@@ -76,6 +76,8 @@ class Preconditioner : public Operator<Scalar, LO, GO, Node>, public Ifpack2::Pr
   virtual void setUp() {}
   /// The numeric phase.
   virtual void update() = 0;
+  /// A number that changes when compute() is due; none if that cannot be seen.
+  virtual std::optional<std::uint64_t> sourceRevision() const { return source_.revision(); }
   /// Whether solve() starts from Z.
   virtual bool readsStart() const { return false; }
 
@@ -115,8 +117,10 @@ class OperatorPreconditioner : public Preconditioner<Scalar, LO, GO, Node> {
  private:
   void configure(const Teuchos::ParameterList& parameters) override;
   void update() override;
+  std::optional<std::uint64_t> sourceRevision() const override { return builtFromSource_ ? Base::sourceRevision() : std::nullopt; }
 
   source_type inner_;
+  bool builtFromSource_;
 };
 
 }  // namespace Hedra

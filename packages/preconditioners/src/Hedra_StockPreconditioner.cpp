@@ -49,7 +49,7 @@ void StockPreconditioner<Scalar, LO, GO, Node>::setUp() {
   used_ = false;
   if (Detail::isOneOf(type_, {"muelu"})) return;
   const auto built = Ifpack2::Details::Factory<Scalar, LO, GO, Node>().create(type_, this->getMatrix());
-  built->setParameters(parameters_);
+  built->setParameters(Teuchos::ParameterList(parameters_));  // a copy, as Ifpack2 writes its defaults into it
   built->initialize();
   inner_ = built;
 }
@@ -60,8 +60,8 @@ void StockPreconditioner<Scalar, LO, GO, Node>::update() {
 #if HEDRA_ENABLE_MUELU
   if (isOneOf(type_, {"muelu"})) return buildOrReuseMueLu(this->source().crsMatrix(), parameters_, inner_);
 #endif
-  // The other kinds may copy values in initialize(), as additive Schwarz does with its overlap.
-  if (used_ && !isOneOf(type_, {"relaxation", "chebyshev", "diagonal", "ilut", "riluk", "blockrelaxation"})) setUp();
+  // The other kinds may copy values in initialize(), as additive Schwarz and block relaxation do.
+  if (used_ && !isOneOf(type_, {"relaxation", "chebyshev", "diagonal", "ilut", "riluk"})) setUp();
   used_ = true;
   refuseZeroDiagonal(this->source(), type_, parameters_);
   const auto factor = [&] { dynamic_cast<Ifpack2::Preconditioner<Scalar, LO, GO, Node>&>(*inner_).compute(); };

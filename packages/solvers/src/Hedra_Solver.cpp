@@ -116,11 +116,10 @@ void Solver<Scalar, LO, GO, Node>::setPreconditioner(const operator_ref& M) {
   Detail::guarded(*state_->comm, [&] {
     using Own = Preconditioner<Scalar, LO, GO, Node>;
     const auto own = Teuchos::rcp_const_cast<Own>(Teuchos::rcp_dynamic_cast<const Own>(M.rcp()));
-    Detail::together(*state_->comm, [&] {
-      Detail::requireMap(*M->getDomainMap(), *state_->A->getDomainMap(), "A preconditioner", "the solver's map");
-    });
-    state_->use(own.is_null() ? Teuchos::rcp<Own>(new OperatorPreconditioner<Scalar, LO, GO, Node>(M, state_->A)) : own);
-  });
+        if (own.is_null()) return state_->use(Teuchos::rcp(new OperatorPreconditioner<Scalar, LO, GO, Node>(M, state_->A)));
+    Detail::together(*state_->comm, [&] { Detail::requireMap(*M->getDomainMap(), *state_->A->getDomainMap(), "A preconditioner", "the operator's map"); });
+    state_->use(own);
+});
 }
 
 template <class Scalar, class LO, class GO, class Node>

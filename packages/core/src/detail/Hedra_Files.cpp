@@ -1,6 +1,7 @@
 #include "detail/Hedra_Files.hpp"
 
 #include <cstring>
+#include <iomanip>
 #include <optional>
 #include <random>
 
@@ -21,6 +22,15 @@ std::ifstream openText(const std::string& path) {
     default: in.clear();
   }
   return in;
+}
+
+std::string jsonString(const std::string& words) {
+  std::string quoted = "\"";
+  for (const char c : words) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c >= 0 && c < ' ' ? text("\\u", std::hex, std::setw(4), std::setfill('0'), static_cast<int>(c)) : std::string(1, c);
+  }
+  return quoted + '"';
 }
 
 ReplacingFile::ReplacingFile(const std::string& path) : name_(path), target_(path) {

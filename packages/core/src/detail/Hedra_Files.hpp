@@ -12,6 +12,9 @@ namespace Hedra::Detail {
 // Positioned after a UTF-8 byte-order mark. Throws, with the cause, if the file cannot be read or is plainly not text.
 std::ifstream openText(const std::string& path);
 
+// The words, quoted and escaped.
+std::string jsonString(const std::string& words);
+
 // Writes beside the target, and takes its place only at commit(). A target that is a device or a pipe is written directly.
 class ReplacingFile {
  public:

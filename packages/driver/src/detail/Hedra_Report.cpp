@@ -3,6 +3,7 @@
 #include <iomanip>
 
 #include "detail/Hedra_Collective.hpp"
+#include "detail/Hedra_Files.hpp"
 #include "detail/Hedra_Keys.hpp"
 
 namespace Hedra::Driver {
@@ -10,14 +11,7 @@ namespace {
 
 using Detail::text;
 
-std::string json(const std::string& words) {
-  std::string quoted = "\"";
-  for (const char c : words) {
-    const bool special = c == '"' || c == '\\' || (c >= 0 && c < ' ');
-    quoted += special ? text("\\u", std::hex, std::setw(4), std::setfill('0'), static_cast<int>(c)) : std::string(1, c);
-  }
-  return quoted + '"';
-}
+std::string json(const std::string& words) { return Detail::jsonString(words); }
 
 std::string json(double number) { return std::isfinite(number) ? text(std::setprecision(17), number) : "null"; }
 

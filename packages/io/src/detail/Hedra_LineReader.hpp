@@ -1,6 +1,7 @@
 #pragma once
 // Splits a stream into lines and lines into words, without copying them.
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <istream>
@@ -15,13 +16,13 @@ namespace Hedra::Detail {
 
 class LineReader {
  public:
-  // The stream stands at byte `offset` of its file. If no terminator is given, the first line's is taken.
+  // The stream stands at byte `offset` of its file. If no terminator is given, the file's start says which it uses.
   LineReader(std::istream& in, std::int64_t offset, char terminator = '\0') : in_(in), offset_(offset), terminator_(terminator) {
     refill();
     if (terminator_ != '\0') return;
-    const std::string_view start(buffer_.data(), end_);
-    terminator_ = start.find('\n') == std::string_view::npos && start.find('\r') != std::string_view::npos ? '\r' : '\n';
-  }
+        const auto count = [&](char c) { return std::count(buffer_.data(), buffer_.data() + end_, c); };
+    terminator_ = count('\r') > 2 * count('\n') ? '\r' : '\n';
+}
 
   // Valid until the next call; none at the end of the stream.
   std::optional<std::string_view> next() {

@@ -52,7 +52,7 @@ double realNumber(std::string_view word) {
 }
 
 void parseBanner(std::string_view line, Header& header) {
-  const Words words(line.substr(std::min(line.find_first_not_of("% \t"), line.size())));
+  const Words words(line.substr(std::min(line.find_first_not_of("% \t\r\n"), line.size())));
   const auto word = [&](int w) { return normalised(words.of[w]); };
   const auto refuse = [&](int w, const char* choices) { throw Error(text("the banner says ", shown(words.of[w]), " where it needs ", choices, ".")); };
   if (word(0) != "matrixmarket" || words.count != 5) {
@@ -103,7 +103,7 @@ Header parseHeader(LineReader& lines, std::int64_t fileBytes, int ranks) {
   header.fileBytes = fileBytes;
   header.terminator = lines.terminator();
   std::optional<std::string_view> line = lines.next();
-  while (line && line->find_first_not_of(" \t\r") == std::string_view::npos) line = lines.next();
+  while (line && line->find_first_not_of(" \t\r\n") == std::string_view::npos) line = lines.next();
   if (!line) throw Error("the file is empty.");
   parseBanner(*line, header);
   do {

@@ -32,6 +32,20 @@ struct WatchedOperator final : Tpetra::Operator<Scalar, LO, GO, Node> {
   mutable int applies = 0;
 };
 
+// Belos's LSQR and PCPG write their iterations to std::cout, whatever the verbosity.
+class Silence {
+ public:
+  explicit Silence(bool wanted) : saved_(wanted ? std::cout.rdbuf(nullptr) : nullptr) {}
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+  ~Silence() {
+    if (saved_ != nullptr) std::cout.rdbuf(saved_);
+  }
+
+ private:
+  std::streambuf* saved_;
+};
+
 Stop stopFor(const std::string& message) {
   const auto has = [&](const char* words) { return message.find(words) != std::string::npos; };
   if (has("NaN")) return Stop::NonFinite;
@@ -74,7 +88,7 @@ class StockMethod final : public Method<Scalar, LO, GO, Node> {
 
   Report improve(const Task& task) override {
     const auto keys = Teuchos::parameterList(keys_);
-    // The polynomial method only preconditions an outer one.
+    // The polynomial method only preconditions an outer one, whose list it accepts only once.
     const bool hasOuter = name_ == "HYBRID BLOCK GMRES";
     Teuchos::ParameterList& limits = hasOuter ? keys->sublist("Outer Solver Params") : *keys;
     limits.set(name_ == "LSQR" ? "Rel RHS Err" : "Convergence Tolerance", task.target / task.norm);
@@ -83,7 +97,7 @@ class StockMethod final : public Method<Scalar, LO, GO, Node> {
     task.r.scale(1 / task.norm);
     correction_->putScalar(0);
     problem_.setProblem(correction_, Teuchos::rcpFromRef(task.r));
-    if (manager_.is_null()) {
+    if (manager_.is_null() || hasOuter) {
       manager_ = Belos::SolverFactory<Scalar, MultiVector, TpetraOperator>().create(name_, keys);
     } else {
       manager_->setParameters(keys);
@@ -93,6 +107,7 @@ class StockMethod final : public Method<Scalar, LO, GO, Node> {
     Report report{};
     A_->applies = 0;
     try {
+      const Silence silence((name_ == "LSQR" || name_ == "PCPG") && keys_.get("Verbosity", 0) == 0);
       const bool converged = manager_->solve() == Belos::Converged;
       report.iterations = std::min(manager_->getNumIters(), task.budget);
       report.stop = converged ? Stop::Reached : report.iterations == task.budget ? Stop::Spent : Stop::Drifted;

@@ -1,0 +1,119 @@
+#include "support/Testing.hpp"
+
+namespace Support {
+
+template <class A, class B, class = void>
+inline constexpr bool comparable = false;
+template <class A, class B>
+inline constexpr bool comparable<A, B, std::void_t<decltype(std::declval<A>() == std::declval<B>())>> = true;
+static_assert(!comparable<Hedra::LocalRow, Hedra::LocalColumn> && !comparable<Hedra::LocalRow, GO> && !comparable<Hedra::LocalColumn, int>);
+static_assert(!std::is_invocable_v<Hedra::Ghosted<>, GO> && std::is_invocable_v<Hedra::Ghosted<>, Hedra::LocalColumn>);
+
+// Between them these have shaped, narrow, plain and long tiles, with and without ghosts.
+std::vector<Sparse> everyKindOfGraph() {
+  Sparse mixed = Sparse::diffusion(50, 0.3), wide{300, 300};
+  for (GO j = 0; j < mixed.columns; ++j) mixed.entries[{700, j}] = uniform(j);
+  for (GO k = 0; k < wide.rows * 90; ++k) wide.entries[{k / 90, (k / 90 + k % 90) % 300}] = uniform(k);
+  return {Sparse::tridiagonal(3), Sparse{5, 5},     Sparse::diffusion(37, 0.3),          mixed, wide, Sparse::random(900, 900, 1),
+          Sparse::random(700, 4200, 2, true), Sparse::random(400, 300000, 3), Sparse::random(4200, 50, 4, true)};
+}
+
+HEDRA_TEST(AssemblyMatrix, O4ApplyEqualsTheReferenceOnEveryKindOfGraph) {
+  unsigned seed = 0;
+  for (const Sparse& expected : everyKindOfGraph()) {
+    EXPECT_TRUE(actsLike(expected.fixed(), expected)) << seed;
+    EXPECT_TRUE(actsLike(expected.fixed(scatteredMap(expected.rows, ++seed)), expected)) << seed;
+  }
+}
+
+HEDRA_TEST(AssemblyMatrix, RowsArriveZeroedOrWithTheirValuesOnEveryKindOfGraph) {
+  for (Sparse expected : everyKindOfGraph()) {
+    Hedra::FixedMatrix<> A = expected.fixed(expected.rows == 900 ? scatteredMap(900, 1) : Teuchos::null);
+    const auto add = KOKKOS_LAMBDA(Hedra::Row<> row) {
+      for (int k = 0; k < row.size(); ++k) row[k] += 1e-3 * static_cast<double>(row.globalIndex() - 2 * row.globalColumn(k)) + (row.isDiagonal(k) ? 1 : 0);
+    };
+    const auto added = [](std::pair<GO, GO> at) { return 1e-3 * static_cast<double>(at.first - 2 * at.second) + (at.first == at.second ? 1 : 0); };
+    A.updateRows("add", add);
+    for (auto& [at, value] : expected.entries) value += added(at);
+    EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), expected));
+    const OtherInstance other;
+    A.fillRows("set", other.exec, add);
+    for (auto& [at, value] : expected.entries) value = added(at);
+    EXPECT_TRUE(near(applied(A, randomValues(expected.columns, 1)), expected.times(randomValues(expected.columns, 1))));
+  }
+}
+
+HEDRA_TEST(AssemblyMatrix, AGhostedReaderIsNeverStaleInAFill) {
+  Sparse expected = Sparse::diffusion(9);
+  Hedra::FixedMatrix<> A = expected.fixed(scatteredMap(81, 2));
+  const Values u = randomValues(81, 3);
+  Vector x(A.getDomainMap());
+  const auto T = A.ghosted(x);
+  Tpetra::deep_copy(x, vectorOf(x.getMap(), u));
+  A.fillRows("differences", KOKKOS_LAMBDA(Hedra::Row<> row) {
+    for (int k = 0; k < row.size(); ++k) row[k] = 2 * T(row.index()) - T(row.column(k));
+  });
+  for (auto& [at, value] : expected.entries) value = 2 * u[at.first] - u[at.second];
+  EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), expected));
+  EXPECT_TRUE(near(x, u));
+}
+
+HEDRA_TEST(AssemblyMatrix, A7A9TpetraSeesEachRefillWhileTheWrapperLives) {
+  Hedra::FixedMatrix<> A = Sparse::tridiagonal(3).fixed();
+  const Hedra::DeviceCsr<> before = A.deviceCsr();
+  Vector diagonal(A.getRangeMap());
+  A.crsMatrix()->getLocalDiagCopy(diagonal);
+  EXPECT_TRUE(near(diagonal, {2, 2, 2}));
+  EXPECT_DOUBLE_EQ(A.crsMatrix()->getFrobeniusNorm(), 4);
+  A.updateRows("double", KOKKOS_LAMBDA(Hedra::Row<> row) {
+    for (int k = 0; k < row.size(); ++k) row[k] *= 2;
+  });
+  EXPECT_DOUBLE_EQ(A.crsMatrix()->getFrobeniusNorm(), 8);
+  EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()).diagonal(), {4, 4, 4}));
+  const Hedra::DeviceCsr<> after = A.deviceCsr();
+  EXPECT_TRUE(after.values == before.values && after.columns == before.columns && after.offsets == before.offsets);
+}
+
+HEDRA_TEST(AssemblyMatrix, AnAdoptedMatrixIsNotCopiedAndFollowsTpetra) {
+  Sparse expected = Sparse::diffusion(6);
+  const auto stock = expected.stock(evenMap(36));
+  Hedra::FixedMatrix<> A(stock);
+  EXPECT_EQ(A.crsMatrix().get(), stock.get());
+  stock->resumeFill();
+  EXPECT_TRUE(refuses([&] { applied(A, Values(36, 1)); }, {"fillComplete"}));
+  if (rank() == 0) stock->replaceGlobalValues(0, Teuchos::tuple<GO>(1), Teuchos::tuple(9.0));
+  stock->fillComplete();
+  A.valuesChanged();
+  expected.entries[{0, 1}] = 9;
+  EXPECT_TRUE(actsLike(A, expected));
+}
+
+HEDRA_TEST(AssemblyMatrix, RowsSharedBetweenRanksAreSummed) {
+  const auto all = Teuchos::rcp(new const Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(), Teuchos::tuple<GO>(0, 1, 2)(), 0, world()));
+  const auto stock = Teuchos::rcp(new Tpetra::CrsMatrix<>(all, 1));
+  for (GO i = 0; i < 3; ++i) stock->insertGlobalValues(i, Teuchos::tuple<GO>(2 - i), Teuchos::tuple(1.0));
+  stock->fillComplete(evenMap(3), evenMap(3));
+  const double sum = ranks();
+  EXPECT_TRUE(actsLike(Hedra::FixedMatrix<>(stock), Sparse::dense({{0, 0, sum}, {0, sum, 0}, {sum, 0, 0}})));
+}
+
+HEDRA_TEST(AssemblyMatrix, OperandsMayAliasOrBeStridedAndMustMatch) {
+  const Sparse expected = Sparse::diffusion(8, 0.2);
+  const Hedra::FixedMatrix<> A = expected.fixed();
+  const Values u = randomValues(64, 1);
+  Vector x = vectorOf(A.getDomainMap(), u);
+  A.apply(x, x);
+  EXPECT_TRUE(near(x, expected.times(u)));
+
+  MultiVector four(A.getDomainMap(), 4);
+  Tpetra::deep_copy(*four.getVectorNonConst(2), x);
+  A.apply(*four.subView(Teuchos::tuple<std::size_t>(2, 0)), *four.subViewNonConst(Teuchos::tuple<std::size_t>(3, 1)));
+  EXPECT_TRUE(near(gathered(four, 3), expected.times(expected.times(u))));
+  EXPECT_TRUE(near(gathered(four, 1), Values(64, 0)));
+
+  EXPECT_TRUE(refuses([&] { A.apply(Vector(evenMap(80)), x); }, {"X must be on", "64 entries", "80 entries"}));
+  EXPECT_TRUE(refuses([&] { A.apply(Vector(scatteredMap(64, 1)), x); }, {"X must be on"}));
+  EXPECT_TRUE(refuses([&] { A.apply(four, x); }, {"X has 4"}));
+}
+
+}  // namespace Support
