@@ -51,7 +51,8 @@ HEDRA_TEST(AssemblyCoo, WholeOrInBatchesEqualsPlainSums) {
     std::shuffle(all.begin(), all.end(), random);
     const CooList list(all, seed);
     const auto rowMap = seed < 3 ? evenMap(300) : scatteredMap(300, seed);
-    const Hedra::Coo<> coo(rowMap, Hedra::Detail::toDevice<Hedra::DefaultNode>("rows", list.rows), list.columns, seed % 2 == 0 ? rowMap : evenMap(210));
+    const Hedra::Coo<> coo(rowMap, Hedra::Detail::toDevice<Hedra::DefaultNode>("rows", list.rows), list.columns,
+                           seed % 2 == 0 ? rowMap : evenMap(210));
     Hedra::FixedMatrix<> A(coo.graph());
     expectResident([&] { coo.fill(A, list.values); });
     const Sparse whole = Sparse::of(*A.crsMatrix());

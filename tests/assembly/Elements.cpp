@@ -13,7 +13,10 @@ HEDRA_TEST(AssemblyElements, A1EveryRankAddsToTheWholeMatrix) {
 
 HEDRA_TEST(AssemblyElements, A3A4SpringsUnderAnyNumbering) {
   constexpr GO far = GO{1} << 32U;
-  for (const std::vector<GO>& nodes : {std::vector<GO>{0, 1, 2, 3, 4}, {40, 7, 23, 1, 99}, {far + 40, far + 7, far + 23, far + 1, far + 99}, {3, far << 8U, 23, far, 0}}) {
+  for (const std::vector<GO>& nodes : {std::vector<GO>{0, 1, 2, 3, 4},
+                                       {40, 7, 23, 1, 99},
+                                       {far + 40, far + 7, far + 23, far + 1, far + 99},
+                                       {3, far << 8U, 23, far, 0}}) {
     const Hedra::ElementMesh<> mesh(world(), {{chain(nodes), 2}});
     Hedra::FixedMatrix<> A(mesh.graph());
     Vector f(mesh.map());
@@ -26,7 +29,8 @@ HEDRA_TEST(AssemblyElements, A3A4SpringsUnderAnyNumbering) {
       mesh.fill(A, f, Hedra::byElement<2>(Spring(), strategy));
       EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), expected, 0));
       const auto loads = f.getData();
-      for (int i = 0; i < loads.size(); ++i) EXPECT_EQ(loads[i], expected.at(mesh.map()->getGlobalElement(i), mesh.map()->getGlobalElement(i)) / 2);
+      for (int i = 0; i < loads.size(); ++i)
+        EXPECT_EQ(loads[i], expected.at(mesh.map()->getGlobalElement(i), mesh.map()->getGlobalElement(i)) / 2);
     }
   }
 }
@@ -40,12 +44,15 @@ HEDRA_TEST(AssemblyElements, EveryFormAndStrategyEqualsPlainAssembly) {
     const OtherInstance other;
     for (const Hedra::Strategy first : strategies) {
       const Hedra::Strategy second = strategies[(static_cast<int>(first) + seed) % 4];
-      const auto byRows = [&] { mesh.fill(A, b, Hedra::byRow<3, 2>(made.triangles, first), Hedra::byElement<4, 2>(made.quadrilaterals, second)); };
+      const auto byRows = [&] {
+        mesh.fill(A, b, Hedra::byRow<3, 2>(made.triangles, first), Hedra::byElement<4, 2>(made.quadrilaterals, second));
+      };
       expectResident(byRows, 1);
       EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), made.expected)) << seed;
       EXPECT_TRUE(near(b, made.loads)) << seed;
 
-      mesh.fill({Hedra::Combine::Add, other.exec}, A, b, Hedra::byRow<3, 2>(made.triangles, second), Hedra::byElement<4, 2>(made.quadrilaterals, first));
+      mesh.fill({Hedra::Combine::Add, other.exec}, A, b, Hedra::byRow<3, 2>(made.triangles, second),
+                Hedra::byElement<4, 2>(made.quadrilaterals, first));
       b.scale(0.5);
       EXPECT_TRUE(near(b, made.loads)) << seed;
       Values halves(made.loads.size(), 0.5), ones(halves.size(), 1);
@@ -75,7 +82,9 @@ HEDRA_TEST(AssemblyElements, TheOutcomeEqualsTpetrasOwnAssembly) {
 }
 
 HEDRA_TEST(AssemblyElements, A8SumsHaveTheSameBitsWithEachNewPlan) {
-  const auto cancelling = KOKKOS_LAMBDA(Hedra::ElementMatrix<2> & K) { K(0, 0) = K.element() % 2 != 0 ? 1 : K.element() % 4 == 0 ? 1e16 : -1e16; };
+  const auto cancelling = KOKKOS_LAMBDA(Hedra::ElementMatrix<2> & K) {
+    K(0, 0) = K.element() % 2 != 0 ? 1 : K.element() % 4 == 0 ? 1e16 : -1e16;
+  };
   std::vector<GO> star;
   for (GO e = 0; e < 60; ++e) star.insert(star.end(), {0, 1 + (e * 7 + rank()) % 40});
   std::array<std::optional<double>, 2> first;
@@ -100,7 +109,9 @@ HEDRA_TEST(AssemblyElements, AFunctorReadsAVectorAtItsNodes) {
   Vector b(mesh.map());
   const auto u = mesh.ghosted(vectorOf(mesh.map(), {1, 10, 100, 1000, 10000}));
   const Hedra::ElementNodes at = mesh.nodes();
-  mesh.fill(A, b, Hedra::byRow<2>(KOKKOS_LAMBDA(Hedra::ElementRow<2> & row) { row.load() = u(at(row.element(), 1 - row.node())); }));
+  mesh.fill(A, b, Hedra::byRow<2>(KOKKOS_LAMBDA(Hedra::ElementRow<2> & row) {
+              row.load() = u(at(row.element(), 1 - row.node()));
+            }));
   EXPECT_TRUE(near(b, {110, 1001, 10001, 10, 100}));
 }
 
@@ -113,7 +124,9 @@ HEDRA_TEST(AssemblyElements, ThePlanOfHexahedraTakesUnderTwoBytesAnEntry) {
 }
 
 HEDRA_TEST(AssemblyElements, BadMeshesAndFunctorsAreRefused) {
-  const auto meshOf = [](const std::vector<GO>& nodes) { return Hedra::ElementMesh<>(evenMap(4), {{rank() == 0 ? nodes : std::vector<GO>(), 2}}); };
+  const auto meshOf = [](const std::vector<GO>& nodes) {
+    return Hedra::ElementMesh<>(evenMap(4), {{rank() == 0 ? nodes : std::vector<GO>(), 2}});
+  };
   EXPECT_TRUE(refuses([&] { meshOf({0, 1, 2}); }, {"3 node numbers", "2 nodes"}));
   EXPECT_TRUE(refuses([&] { meshOf({0, 1, 2, -1}); }, {"element 1", "node -1"}));
   EXPECT_TRUE(refuses([&] { meshOf({0, 4}); }, {"node 4", "node map"}));
@@ -122,7 +135,11 @@ HEDRA_TEST(AssemblyElements, BadMeshesAndFunctorsAreRefused) {
   const auto springs = Hedra::byElement<2>(Spring());
   EXPECT_TRUE(refuses([&] { mesh.fill(other, springs); }, {"mesh.graph()"}));
   EXPECT_TRUE(refuses([&] { mesh.fill(A, springs, springs); }, {"1 element block", "2 functor"}));
-  EXPECT_TRUE(refuses([&] { Hedra::ElementMesh<>(evenMap(4), {{std::vector{0}, 1}}).fill(A, springs); }, {"<1, 1>", "<2, 1>"}));
+  EXPECT_TRUE(refuses(
+      [&] {
+        Hedra::ElementMesh<>(evenMap(4), {{std::vector{0}, 1}}).fill(A, springs);
+      },
+      {"<1, 1>", "<2, 1>"}));
 }
 
 HEDRA_TEST(AssemblyDirichlet, RowsAloneOrRowsAndColumnsEqualPlainElimination) {
@@ -139,11 +156,13 @@ HEDRA_TEST(AssemblyDirichlet, RowsAloneOrRowsAndColumnsEqualPlainElimination) {
       const Values g = randomValues(49, round);
       Values load = randomValues(49, 5 + round);
       Vector b = vectorOf(map, load);
-      columnsToo ? conditions.applyToRowsAndColumns(A, b, vectorOf(map, g), 3) : conditions.applyToRows(A, b, vectorOf(map, g), 3);
+      columnsToo ? conditions.applyToRowsAndColumns(A, b, vectorOf(map, g), 3)
+                 : conditions.applyToRows(A, b, vectorOf(map, g), 3);
       Sparse expected = free;
       for (auto& [at, value] : expected.entries) {
         if (prescribed(at.first)) load[at.first] = 3 * g[at.first], value = at.first == at.second ? 3 : 0;
-        if (columnsToo && !prescribed(at.first) && prescribed(at.second)) load[at.first] -= std::exchange(value, 0) * g[at.second];
+        if (columnsToo && !prescribed(at.first) && prescribed(at.second))
+          load[at.first] -= std::exchange(value, 0) * g[at.second];
       }
       EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), expected));
       EXPECT_TRUE(near(b, load));
@@ -151,7 +170,8 @@ HEDRA_TEST(AssemblyDirichlet, RowsAloneOrRowsAndColumnsEqualPlainElimination) {
   }
   Hedra::FixedMatrix<> hollow = Sparse::dense({{0, 1}, {1, 0}}).fixed();
   Vector b(hollow.getRangeMap()), g(b.getMap());
-  EXPECT_TRUE(refuses([&] { Hedra::Dirichlet<>(b.getMap(), std::vector{1}).applyToRows(hollow, b, g); }, {"Row 1", "no diagonal"}));
+  EXPECT_TRUE(refuses([&] { Hedra::Dirichlet<>(b.getMap(), std::vector{1}).applyToRows(hollow, b, g); },
+                      {"Row 1", "no diagonal"}));
 }
 
 }  // namespace Support

@@ -9,7 +9,8 @@ HEDRA_TEST(AssemblyInserter, A2AnEntryOutsideTheGraphFailsOnAllRanksAndTheNextFi
   const auto addTo = [&](GO column) {
     Hedra::OpenFill<> fill(A, Hedra::Sync::OwnedRow);
     const auto inserter = fill.inserter();
-    Kokkos::parallel_for(rank() == 0 ? 1 : 0, KOKKOS_LAMBDA(int) { inserter.add(GO{0}, column, 5); });
+    Kokkos::parallel_for(
+        rank() == 0 ? 1 : 0, KOKKOS_LAMBDA(int) { inserter.add(GO{0}, column, 5); });
     fill.close();
   };
   EXPECT_TRUE(refuses([&] { addTo(2); }, {"row 0, column 2", "not in the graph"}));
@@ -19,7 +20,8 @@ HEDRA_TEST(AssemblyInserter, A2AnEntryOutsideTheGraphFailsOnAllRanksAndTheNextFi
 }
 
 template <int Nodes>
-void insertBlock(const Hedra::Inserter<>& inserter, const RandomMesh& made, int block, const RandomElement<Nodes>& functor, Hedra::Sync sync) {
+void insertBlock(const Hedra::Inserter<>& inserter, const RandomMesh& made, int block,
+                 const RandomElement<Nodes>& functor, Hedra::Sync sync) {
   const Hedra::ElementNodes nodes = made.mesh->nodes(block);
   const auto numbers = made.mesh->graph().crsGraph()->getColMap()->getLocalMap();
   const auto insert = KOKKOS_LAMBDA(int element) {
@@ -39,7 +41,8 @@ void insertBlock(const Hedra::Inserter<>& inserter, const RandomMesh& made, int 
   const auto& colouring = made.mesh->colouring(block);
   for (int colour = 0; colour < colouring.colours(); ++colour) {
     const auto elements = colouring.elements(colour);
-    Kokkos::parallel_for(elements.size(), KOKKOS_LAMBDA(int i) { insert(elements(i)); });
+    Kokkos::parallel_for(
+        elements.size(), KOKKOS_LAMBDA(int i) { insert(elements(i)); });
   }
 }
 
@@ -68,12 +71,13 @@ HEDRA_TEST(AssemblyInserter, OwnersSetEntriesAndOthersAreRefused) {
   const auto fillWith = [&](int mode) {
     Hedra::OpenFill<> fill(A, Hedra::Sync::OwnedRow, mode == 0 ? Hedra::Combine::Add : Hedra::Combine::Replace);
     const auto inserter = fill.inserter();
-    Kokkos::parallel_for(1, KOKKOS_LAMBDA(int) {
-      for (int r = 0; mode == 0 && r < rows; ++r) inserter.set(Hedra::LocalRow(r), GO{1}, 7);
-      if (mode == 1) inserter.add(Hedra::LocalRow(9), Hedra::LocalColumn(0), 1);
-      if (mode == 2) inserter.addLoad(GO{0}, 1);
-      if (mode == 3) inserter.set(GO{0}, GO{0}, 1);
-    });
+    Kokkos::parallel_for(
+        1, KOKKOS_LAMBDA(int) {
+          for (int r = 0; mode == 0 && r < rows; ++r) inserter.set(Hedra::LocalRow(r), GO{1}, 7);
+          if (mode == 1) inserter.add(Hedra::LocalRow(9), Hedra::LocalColumn(0), 1);
+          if (mode == 2) inserter.addLoad(GO{0}, 1);
+          if (mode == 3) inserter.set(GO{0}, GO{0}, 1);
+        });
     fill.close();
   };
   fillWith(0);

@@ -6,7 +6,8 @@ template <class A, class B, class = void>
 inline constexpr bool comparable = false;
 template <class A, class B>
 inline constexpr bool comparable<A, B, std::void_t<decltype(std::declval<A>() == std::declval<B>())>> = true;
-static_assert(!comparable<Hedra::LocalRow, Hedra::LocalColumn> && !comparable<Hedra::LocalRow, GO> && !comparable<Hedra::LocalColumn, int>);
+static_assert(!comparable<Hedra::LocalRow, Hedra::LocalColumn> && !comparable<Hedra::LocalRow, GO> &&
+              !comparable<Hedra::LocalColumn, int>);
 static_assert(!std::is_invocable_v<Hedra::Ghosted<>, GO> && std::is_invocable_v<Hedra::Ghosted<>, Hedra::LocalColumn>);
 
 // Between them these have shaped, narrow, plain and long tiles, with and without ghosts.
@@ -14,8 +15,15 @@ std::vector<Sparse> everyKindOfGraph() {
   Sparse mixed = Sparse::diffusion(50, 0.3), wide{300, 300};
   for (GO j = 0; j < mixed.columns; ++j) mixed.entries[{700, j}] = uniform(j);
   for (GO k = 0; k < wide.rows * 90; ++k) wide.entries[{k / 90, (k / 90 + k % 90) % 300}] = uniform(k);
-  return {Sparse::tridiagonal(3), Sparse{5, 5},     Sparse::diffusion(37, 0.3),          mixed, wide, Sparse::random(900, 900, 1),
-          Sparse::random(700, 4200, 2, true), Sparse::random(400, 300000, 3), Sparse::random(4200, 50, 4, true)};
+  return {Sparse::tridiagonal(3),
+          Sparse{5, 5},
+          Sparse::diffusion(37, 0.3),
+          mixed,
+          wide,
+          Sparse::random(900, 900, 1),
+          Sparse::random(700, 4200, 2, true),
+          Sparse::random(400, 300000, 3),
+          Sparse::random(4200, 50, 4, true)};
 }
 
 HEDRA_TEST(AssemblyMatrix, O4ApplyEqualsTheReferenceOnEveryKindOfGraph) {
@@ -30,9 +38,12 @@ HEDRA_TEST(AssemblyMatrix, RowsArriveZeroedOrWithTheirValuesOnEveryKindOfGraph) 
   for (Sparse expected : everyKindOfGraph()) {
     Hedra::FixedMatrix<> A = expected.fixed(expected.rows == 900 ? scatteredMap(900, 1) : Teuchos::null);
     const auto add = KOKKOS_LAMBDA(Hedra::Row<> row) {
-      for (int k = 0; k < row.size(); ++k) row[k] += 1e-3 * static_cast<double>(row.globalIndex() - 2 * row.globalColumn(k)) + (row.isDiagonal(k) ? 1 : 0);
+      for (int k = 0; k < row.size(); ++k)
+        row[k] += 1e-3 * static_cast<double>(row.globalIndex() - 2 * row.globalColumn(k)) + (row.isDiagonal(k) ? 1 : 0);
     };
-    const auto added = [](std::pair<GO, GO> at) { return 1e-3 * static_cast<double>(at.first - 2 * at.second) + (at.first == at.second ? 1 : 0); };
+    const auto added = [](std::pair<GO, GO> at) {
+      return 1e-3 * static_cast<double>(at.first - 2 * at.second) + (at.first == at.second ? 1 : 0);
+    };
     A.updateRows("add", add);
     for (auto& [at, value] : expected.entries) value += added(at);
     EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), expected));
@@ -50,9 +61,10 @@ HEDRA_TEST(AssemblyMatrix, AGhostedReaderIsNeverStaleInAFill) {
   Vector x(A.getDomainMap());
   const auto T = A.ghosted(x);
   Tpetra::deep_copy(x, vectorOf(x.getMap(), u));
-  A.fillRows("differences", KOKKOS_LAMBDA(Hedra::Row<> row) {
-    for (int k = 0; k < row.size(); ++k) row[k] = 2 * T(row.index()) - T(row.column(k));
-  });
+  A.fillRows(
+      "differences", KOKKOS_LAMBDA(Hedra::Row<> row) {
+        for (int k = 0; k < row.size(); ++k) row[k] = 2 * T(row.index()) - T(row.column(k));
+      });
   for (auto& [at, value] : expected.entries) value = 2 * u[at.first] - u[at.second];
   EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), expected));
   EXPECT_TRUE(near(x, u));
@@ -65,9 +77,10 @@ HEDRA_TEST(AssemblyMatrix, A7A9TpetraSeesEachRefillWhileTheWrapperLives) {
   A.crsMatrix()->getLocalDiagCopy(diagonal);
   EXPECT_TRUE(near(diagonal, {2, 2, 2}));
   EXPECT_DOUBLE_EQ(A.crsMatrix()->getFrobeniusNorm(), 4);
-  A.updateRows("double", KOKKOS_LAMBDA(Hedra::Row<> row) {
-    for (int k = 0; k < row.size(); ++k) row[k] *= 2;
-  });
+  A.updateRows(
+      "double", KOKKOS_LAMBDA(Hedra::Row<> row) {
+        for (int k = 0; k < row.size(); ++k) row[k] *= 2;
+      });
   EXPECT_DOUBLE_EQ(A.crsMatrix()->getFrobeniusNorm(), 8);
   EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()).diagonal(), {4, 4, 4}));
   const Hedra::DeviceCsr<> after = A.deviceCsr();
@@ -89,7 +102,8 @@ HEDRA_TEST(AssemblyMatrix, AnAdoptedMatrixIsNotCopiedAndFollowsTpetra) {
 }
 
 HEDRA_TEST(AssemblyMatrix, RowsSharedBetweenRanksAreSummed) {
-  const auto all = Teuchos::rcp(new const Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(), Teuchos::tuple<GO>(0, 1, 2)(), 0, world()));
+  const auto all = Teuchos::rcp(new const Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(),
+                                              Teuchos::tuple<GO>(0, 1, 2)(), 0, world()));
   const auto stock = Teuchos::rcp(new Tpetra::CrsMatrix<>(all, 1));
   for (GO i = 0; i < 3; ++i) stock->insertGlobalValues(i, Teuchos::tuple<GO>(2 - i), Teuchos::tuple(1.0));
   stock->fillComplete(evenMap(3), evenMap(3));

@@ -40,7 +40,9 @@ HEDRA_TEST(CoreScalars, ReductionsMatchLongDoubleSumsAndRepeatExactly) {
     const Values a = randomValues(size, 1), b = randomValues(size, 2);
     const Vector x = vectorOf(map, a), y = vectorOf(map, b);
     const double found = Hedra::dot(x, y).value();
-    EXPECT_NEAR(found, static_cast<double>(std::inner_product(a.begin(), a.end(), b.begin(), 0.0L)), 1e-13 * std::sqrt(size)) << size;
+    EXPECT_NEAR(found, static_cast<double>(std::inner_product(a.begin(), a.end(), b.begin(), 0.0L)),
+                1e-13 * std::sqrt(size))
+        << size;
     EXPECT_EQ(Hedra::dot(x, y).value(), found);
   }
 }
@@ -59,7 +61,8 @@ HEDRA_TEST(CoreScalars, ALoopStopsAllocatingAndAKernelReadsThem) {
       [&] {
         const Hedra::DeviceScalar<> k = Hedra::dot(x, x) * Hedra::norm2(x);
         const auto reader = k.reader();
-        Kokkos::parallel_for(1, KOKKOS_LAMBDA(int) { seen(0) = reader(); });
+        Kokkos::parallel_for(
+            1, KOKKOS_LAMBDA(int) { seen(0) = reader(); });
       },
       300);
   EXPECT_EQ(Hedra::Detail::valueAt(seen, 0), 8);

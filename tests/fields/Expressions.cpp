@@ -10,7 +10,12 @@ namespace Support {
 using Hedra::field;
 
 struct ThreeVectors {
-  explicit ThreeVectors(GO size) : a(randomValues(size, 1)), b(randomValues(size, 2)), x(vectorOf(evenMap(size), a)), y(vectorOf(x.getMap(), b)), z(x.getMap()) {}
+  explicit ThreeVectors(GO size)
+      : a(randomValues(size, 1)),
+        b(randomValues(size, 2)),
+        x(vectorOf(evenMap(size), a)),
+        y(vectorOf(x.getMap(), b)),
+        z(x.getMap()) {}
 
   template <class Value, class Loop>
   testing::AssertionResult agree(const Value& value, const Loop& loop) {
@@ -28,21 +33,33 @@ HEDRA_TEST(FieldsExpressions, EveryOperationEqualsAPlainLoop) {
   for (const GO size : {1, 700}) {
     ThreeVectors v(size);
     const auto x = field(std::as_const(v.x)), y = field(std::as_const(v.y));
-    EXPECT_TRUE(v.agree(2 * x - y / (3 + x) + -y * 0.5, [](double a, double b) { return 2 * a - b / (3 + a) + -b * 0.5; }));
-    EXPECT_TRUE(v.agree((x < y) + 2 * (x >= 0.2 && !(y > 0)) + 4 * (x <= y || x == y) + 8 * (x != y) + (x > y) / 2,
-                        [](double a, double b) { return (a < b) + 2 * (a >= 0.2 && b <= 0) + 4 * (a <= b) + 8 + (a > b) / 2.0; }));
-    EXPECT_TRUE(v.agree(sqrt(abs(x)) + cbrt(y) + exp(x) + log(2 + y) + log10(2 + x) + floor(9 * x) + ceil(9 * y) + erf(x), [](double a, double b) {
-      return std::sqrt(std::abs(a)) + std::cbrt(b) + std::exp(a) + std::log(2 + b) + std::log10(2 + a) + std::floor(9 * a) + std::ceil(9 * b) + std::erf(a);
-    }));
-    EXPECT_TRUE(v.agree(sin(x) + 2 * cos(y) + tan(x) + asin(y) + 3 * acos(x) + atan(y) + sinh(x) + cosh(y) + tanh(x) + atan2(x, y), [](double a, double b) {
-      return std::sin(a) + 2 * std::cos(b) + std::tan(a) + std::asin(b) + 3 * std::acos(a) + std::atan(b) + std::sinh(a) + std::cosh(b) + std::tanh(a) + std::atan2(a, b);
-    }));
-    EXPECT_TRUE(v.agree(pow(x, 3) + pow(y - 2, -5) + pow(x, 0) + pow(2 + x, 1.5) + pow(2, y) + min(x, y) - 2 * max(x, 0), [](double a, double b) {
-      return std::pow(a, 3) + std::pow(b - 2, -5) + 1 + std::pow(2 + a, 1.5) + std::pow(2, b) + std::min(a, b) - 2 * std::max(a, 0.0);
-    }));
+    EXPECT_TRUE(
+        v.agree(2 * x - y / (3 + x) + -y * 0.5, [](double a, double b) { return 2 * a - b / (3 + a) + -b * 0.5; }));
+    EXPECT_TRUE(v.agree(
+        (x < y) + 2 * (x >= 0.2 && !(y > 0)) + 4 * (x <= y || x == y) + 8 * (x != y) + (x > y) / 2,
+        [](double a, double b) { return (a < b) + 2 * (a >= 0.2 && b <= 0) + 4 * (a <= b) + 8 + (a > b) / 2.0; }));
+    EXPECT_TRUE(
+        v.agree(sqrt(abs(x)) + cbrt(y) + exp(x) + log(2 + y) + log10(2 + x) + floor(9 * x) + ceil(9 * y) + erf(x),
+                [](double a, double b) {
+                  return std::sqrt(std::abs(a)) + std::cbrt(b) + std::exp(a) + std::log(2 + b) + std::log10(2 + a) +
+                         std::floor(9 * a) + std::ceil(9 * b) + std::erf(a);
+                }));
+    EXPECT_TRUE(v.agree(
+        sin(x) + 2 * cos(y) + tan(x) + asin(y) + 3 * acos(x) + atan(y) + sinh(x) + cosh(y) + tanh(x) + atan2(x, y),
+        [](double a, double b) {
+          return std::sin(a) + 2 * std::cos(b) + std::tan(a) + std::asin(b) + 3 * std::acos(a) + std::atan(b) +
+                 std::sinh(a) + std::cosh(b) + std::tanh(a) + std::atan2(a, b);
+        }));
+    EXPECT_TRUE(
+        v.agree(pow(x, 3) + pow(y - 2, -5) + pow(x, 0) + pow(2 + x, 1.5) + pow(2, y) + min(x, y) - 2 * max(x, 0),
+                [](double a, double b) {
+                  return std::pow(a, 3) + std::pow(b - 2, -5) + 1 + std::pow(2 + a, 1.5) + std::pow(2, b) +
+                         std::min(a, b) - 2 * std::max(a, 0.0);
+                }));
     const auto mix = Hedra::pointwise(KOKKOS_LAMBDA(double a, double b, int n) { return a * n - b; });
     const auto where = Hedra::pointwise([](double a) { return a; }, KOKKOS_LAMBDA(double a) { return a + 100; });
-    EXPECT_TRUE(v.agree(mix(x + 1, y, 3) + where(y), [](double a, double b) { return (a + 1) * 3 - b + (b + (onGpu ? 100 : 0)); }));
+    EXPECT_TRUE(v.agree(mix(x + 1, y, 3) + where(y),
+                        [](double a, double b) { return (a + 1) * 3 - b + (b + (onGpu ? 100 : 0)); }));
   }
 }
 
@@ -52,10 +69,13 @@ HEDRA_TEST(FieldsExpressions, CondTakesTheFirstMatchAndEvaluatesNothingElse) {
   const Kokkos::View<int> calls("calls");
   const auto counted = Hedra::pointwise(KOKKOS_LAMBDA(double a) { return Kokkos::atomic_fetch_add(&calls(), 1), a; });
   static_assert(!Hedra::Detail::isExpression<decltype(Hedra::cond(x > 0, y))>);
-  EXPECT_TRUE(v.agree(Hedra::cond(x > 0.5, 1)(x > 0, counted(y))(-y), [](double a, double b) { return a > 0.5 ? 1 : a > 0 ? b : -b; }));
+  EXPECT_TRUE(v.agree(Hedra::cond(x > 0.5, 1)(x > 0, counted(y))(-y), [](double a, double b) {
+    return a > 0.5 ? 1 : a > 0 ? b : -b;
+  }));
   int mine = 0;
   Kokkos::deep_copy(mine, calls);
-  EXPECT_EQ(Hedra::Detail::reduced(*world(), Teuchos::REDUCE_SUM, mine), std::count_if(v.a.begin(), v.a.end(), [](double a) { return a > 0 && a <= 0.5; }));
+  EXPECT_EQ(Hedra::Detail::reduced(*world(), Teuchos::REDUCE_SUM, mine),
+            std::count_if(v.a.begin(), v.a.end(), [](double a) { return a > 0 && a <= 0.5; }));
 }
 
 HEDRA_TEST(FieldsExpressions, CompoundMaskedAndSimultaneousAssignments) {
@@ -81,18 +101,23 @@ HEDRA_TEST(FieldsExpressions, ViewsOfAnyLayoutAreWrapped) {
   const Kokkos::View<double***, Kokkos::LayoutLeft> left("left", 5, 4, 3);
   const Kokkos::View<float***, Kokkos::LayoutRight> right("right", 5, 4, 3);
   const Kokkos::View<double***, Kokkos::LayoutRight> large("large", 5, 8, 3);
-  Kokkos::parallel_for(60, KOKKOS_LAMBDA(int p) { left(p % 5, p / 5 % 4, p / 20) = p; });
-  const auto low = Kokkos::subview(large, Kokkos::ALL, std::pair(0, 4), Kokkos::ALL), high = Kokkos::subview(large, Kokkos::ALL, std::pair(4, 8), Kokkos::ALL);
+  Kokkos::parallel_for(
+      60, KOKKOS_LAMBDA(int p) { left(p % 5, p / 5 % 4, p / 20) = p; });
+  const auto low = Kokkos::subview(large, Kokkos::ALL, std::pair(0, 4), Kokkos::ALL),
+             high = Kokkos::subview(large, Kokkos::ALL, std::pair(4, 8), Kokkos::ALL);
   field(right) <<= 2 * field(left);
   field(right) += 1;
   field(low) <<= field(right) - field(left);
   field(high) <<= -field(low);
   const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), large);
-  for (int p = 0; p < 120; ++p) EXPECT_EQ(host(p % 5, p / 5 % 4 + p / 60 * 4, p % 60 / 20), (p < 60 ? 1 : -1) * (p % 60 + 1));
+  for (int p = 0; p < 120; ++p)
+    EXPECT_EQ(host(p % 5, p / 5 % 4 + p / 60 * 4, p % 60 / 20), (p < 60 ? 1 : -1) * (p % 60 + 1));
   EXPECT_EQ(sum(field(Kokkos::subview(large, Kokkos::ALL, 0, 0), world())).value(), 15 * ranks());
   EXPECT_TRUE(ranks() == 1 || refuses([&] { sum(field(left)); }, {"field(view, comm)"}));
-  EXPECT_TRUE(refuses([&] { field(low) <<= field(Kokkos::subview(large, Kokkos::ALL, std::pair(1, 5), Kokkos::ALL)); }, {"overlapping view"}));
-  EXPECT_TRUE(refuses([&] { field(left) <<= field(Kokkos::View<double***>("other", 4, 5, 3)); }, {"5 x 4 x 3", "4 x 5 x 3"}));
+  EXPECT_TRUE(refuses([&] { field(low) <<= field(Kokkos::subview(large, Kokkos::ALL, std::pair(1, 5), Kokkos::ALL)); },
+                      {"overlapping view"}));
+  EXPECT_TRUE(
+      refuses([&] { field(left) <<= field(Kokkos::View<double***>("other", 4, 5, 3)); }, {"5 x 4 x 3", "4 x 5 x 3"}));
 }
 
 HEDRA_TEST(FieldsExpressions, ReductionsEqualPlainLoops) {
@@ -102,11 +127,18 @@ HEDRA_TEST(FieldsExpressions, ReductionsEqualPlainLoops) {
     Values expected{0, HUGE_VAL, -HUGE_VAL, 0, 0, 0, 0, 0};
     for (GO i = 0; i < size; ++i) {
       const double a = v.a[i], e = a - 2 * v.b[i];
-      expected = {expected[0] + e,           std::min(expected[1], e), std::max(expected[2], e),           expected[3] + a * e,
-                  expected[4] + std::abs(e), std::hypot(expected[5], e), std::max(expected[6], std::abs(e)), expected[7] + (a > 0 ? 1 : 0)};
+      expected = {expected[0] + e,
+                  std::min(expected[1], e),
+                  std::max(expected[2], e),
+                  expected[3] + a * e,
+                  expected[4] + std::abs(e),
+                  std::hypot(expected[5], e),
+                  std::max(expected[6], std::abs(e)),
+                  expected[7] + (a > 0 ? 1 : 0)};
     }
     const auto e = x - 2 * y;
-    EXPECT_TRUE(near({sum(e).value(), min(e).value(), max(e).value(), dot(x, e).value(), norm1(e).value(), norm2(e).value(), normInf(e).value(), sum(x > 0).value()},
+    EXPECT_TRUE(near({sum(e).value(), min(e).value(), max(e).value(), dot(x, e).value(), norm1(e).value(),
+                      norm2(e).value(), normInf(e).value(), sum(x > 0).value()},
                      expected, 1e-14));
     const auto poisoned = Hedra::cond(x == v.a[1], notANumber)(x);
     EXPECT_TRUE(std::isnan(max(poisoned).value()) && std::isnan(min(poisoned).value()));
@@ -115,7 +147,8 @@ HEDRA_TEST(FieldsExpressions, ReductionsEqualPlainLoops) {
 
 HEDRA_TEST(FieldsExpressions, O5WithDeviceScalarsAsOperands) {
   const Hedra::FixedMatrix<> M = Sparse::dense({{1.5, 0, 3.5}, {0, 1.3, 2.1}, {3.3, 0, 0}}).fixed();
-  Vector x = vectorOf(M.getDomainMap(), {1, 1, 1}), y = vectorOf(x.getMap(), {2, 2, 2}), Mx(x.getMap()), My(x.getMap()), z(x.getMap());
+  Vector x = vectorOf(M.getDomainMap(), {1, 1, 1}), y = vectorOf(x.getMap(), {2, 2, 2}), Mx(x.getMap()), My(x.getMap()),
+         z(x.getMap());
   const Hedra::TransferLog log;
   Hedra::DeviceScalar<> k, quotient;
   expectResident([&] {

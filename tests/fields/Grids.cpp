@@ -35,13 +35,17 @@ HEDRA_TEST(FieldsGrid, StencilsEqualPlainLoopsAcrossRanksSidesAndPeriodicDirecti
     const auto values = out.vector().getData();
     double worst = 0;
     for (int p = 0; p < values.size(); ++p) {
-      const int i = p % grid.localCells(0), j = p / grid.localCells(0) % grid.localCells(1), l = p / grid.localCells(0) / grid.localCells(1);
-      worst = std::max(worst, std::abs(values[p] - expected(grid.firstCell(0) + i, grid.firstCell(1) + j, grid.firstCell(2) + l)));
+      const int i = p % grid.localCells(0), j = p / grid.localCells(0) % grid.localCells(1),
+                l = p / grid.localCells(0) / grid.localCells(1);
+      worst = std::max(
+          worst, std::abs(values[p] - expected(grid.firstCell(0) + i, grid.firstCell(1) + j, grid.firstCell(2) + l)));
     }
     return worst;
   };
   const auto diffusion = [&](int i, int j, int l) {
-    const auto flux = [&](int a, int b, int c) { return (at(i, j, l, 2) + at(i + a, j + b, l + c, 2)) / 2 * (at(i + a, j + b, l + c, 1) - at(i, j, l, 1)); };
+    const auto flux = [&](int a, int b, int c) {
+      return (at(i, j, l, 2) + at(i + a, j + b, l + c, 2)) / 2 * (at(i + a, j + b, l + c, 1) - at(i, j, l, 1));
+    };
     return flux(1, 0, 0) + flux(-1, 0, 0) + (flux(0, 1, 0) + flux(0, -1, 0)) / 4 + flux(0, 0, 1) + flux(0, 0, -1);
   };
   out <<= div(interp(k) * grad(u));
@@ -53,10 +57,14 @@ HEDRA_TEST(FieldsGrid, StencilsEqualPlainLoopsAcrossRanksSidesAndPeriodicDirecti
   out <<= div(flux);
   EXPECT_LT(worstError(diffusion), 1e-13);
 
-  out <<= Hedra::stencil<Hedra::Offset<-2, 1, 2>, Hedra::Offset<1, -2>>(u, 0.5, -3) + Hedra::shift<2, 0, -1>(u * k) + Hedra::toCells<1>(flux);
+  out <<= Hedra::stencil<Hedra::Offset<-2, 1, 2>, Hedra::Offset<1, -2>>(u, 0.5, -3) + Hedra::shift<2, 0, -1>(u * k) +
+          Hedra::toCells<1>(flux);
   EXPECT_LT(worstError([&](int i, int j, int l) {
-              const auto along = [&](int b) { return (at(i, b, l, 2) + at(i, b - 1, l, 2)) / 2 * (at(i, b, l, 1) - at(i, b - 1, l, 1)) / 2; };
-              return 0.5 * at(i - 2, j + 1, l + 2, 1) - 3 * at(i + 1, j - 2, l, 1) + at(i + 2, j, l - 1, 1) * at(i + 2, j, l - 1, 2) + (along(j) + along(j + 1)) / 2;
+              const auto along = [&](int b) {
+                return (at(i, b, l, 2) + at(i, b - 1, l, 2)) / 2 * (at(i, b, l, 1) - at(i, b - 1, l, 1)) / 2;
+              };
+              return 0.5 * at(i - 2, j + 1, l + 2, 1) - 3 * at(i + 1, j - 2, l, 1) +
+                     at(i + 2, j, l - 1, 1) * at(i + 2, j, l - 1, 2) + (along(j) + along(j + 1)) / 2;
             }),
             1e-13);
 }
@@ -81,18 +89,22 @@ HEDRA_TEST(FieldsGrid, StencilsAndBoundariesConvergeAtSecondOrder) {
     u.setNeumann(Side::YHigh, dy);
     const auto inside = [&](const auto& e) { return Hedra::cond(grid.boundary(), 0.0)(e); };
     return Values{normInf(interp(u) - f).value(), normInf(inside(grad(u) - Hedra::byAxis(f, fy))).value(),
-                  normInf(Hedra::cond(grid.boundary(Side::YHigh), grad(u) - fy)(0.0)).value(), normInf(inside(laplacian(u) + 3 * f)).value()};
+                  normInf(Hedra::cond(grid.boundary(Side::YHigh), grad(u) - fy)(0.0)).value(),
+                  normInf(inside(laplacian(u) + 3 * f)).value()};
   };
   const Values coarse = errors(24), fine = errors(48);
-  for (std::size_t e = 0; e < coarse.size(); ++e) EXPECT_TRUE(fine[e] < 1e-12 || std::abs(std::log2(coarse[e] / fine[e]) - 2) < 0.1) << e << ": " << coarse[e] << ", " << fine[e];
+  for (std::size_t e = 0; e < coarse.size(); ++e)
+    EXPECT_TRUE(fine[e] < 1e-12 || std::abs(std::log2(coarse[e] / fine[e]) - 2) < 0.1)
+        << e << ": " << coarse[e] << ", " << fine[e];
 
-  EXPECT_NEAR(orderOf([](int n) {
-                const Grid<1> line(world(), {n}, {0}, {2 * M_PI}, {true});
-                const CellField<1> u("u", line);
-                u <<= sin(line.x());
-                return normInf(div(interp(2 + cos(line.x())) * grad(u)) + 2 * sin(line.x()) + sin(2 * line.x())).value();
-              }),
-              2, 0.05);
+  EXPECT_NEAR(
+      orderOf([](int n) {
+        const Grid<1> line(world(), {n}, {0}, {2 * M_PI}, {true});
+        const CellField<1> u("u", line);
+        u <<= sin(line.x());
+        return normInf(div(interp(2 + cos(line.x())) * grad(u)) + 2 * sin(line.x()) + sin(2 * line.x())).value();
+      }),
+      2, 0.05);
 }
 
 HEDRA_TEST(FieldsGrid, MasksCountBoundaryCellsAndFaces) {
@@ -101,7 +113,8 @@ HEDRA_TEST(FieldsGrid, MasksCountBoundaryCellsAndFaces) {
   const Kokkos::View<int**> region("region", grid.localCells(0), grid.localCells(1));
   where(grid.boundary(Side::XHigh), faces) <<= 1;
   Hedra::field(region) <<= grid.x() < 0.5;
-  EXPECT_TRUE(near({sum(grid.boundary()).value(), sum(faces).value(), sum(faces + 1).value(), sum(div(faces)).value(), sum(Hedra::field(region) && grid.boundary()).value()},
+  EXPECT_TRUE(near({sum(grid.boundary()).value(), sum(faces).value(), sum(faces + 1).value(), sum(div(faces)).value(),
+                    sum(Hedra::field(region) && grid.boundary()).value()},
                    {18, 5, 5 + 35 + 36, 30, 9}));
 }
 

@@ -17,7 +17,8 @@ Sparse parsed(const std::string& content) {
 HEDRA_TEST(IoMarket, F1AFileAsPeopleSaveItGivesTheCleanFilesMatrix) {
   for (const std::string& content :
        {general + "2 3 3\n1 1 1.0\n1 3 -2.5\n2 2 300\n",
-        std::string("\xEF\xBB\xBF%%matrixmarket  MATRIX\tCoordinate Real GENERAL \r\n% a comment\r\n\r\n 2\t3  3\r\n\r\n2 2 3.0E+2\r\n1\t1\t1.0D+00\r\n1 3 -2.5\r\n\r\n"),
+        std::string("\xEF\xBB\xBF%%matrixmarket  MATRIX\tCoordinate Real GENERAL \r\n% a comment\r\n\r\n 2\t3  "
+                    "3\r\n\r\n2 2 3.0E+2\r\n1\t1\t1.0D+00\r\n1 3 -2.5\r\n\r\n"),
         std::string("\n%MatrixMarket matrix coordinate double general\r2 3 3\r1 1 1\r1 3 -2.5\r2 2 300"),
         general + "2 3 5\n2 2 100\n1 3 -.25e1 % why\n% more\n1.0e+00 1.0e+00 +1\n2 2 2d2\n2 1 1e-999\n",
         std::string("%%MatrixMarket matrix array real general\n2 3\n1\n0\n0\n300\n-2.5\n0\n")}) {
@@ -27,11 +28,16 @@ HEDRA_TEST(IoMarket, F1AFileAsPeopleSaveItGivesTheCleanFilesMatrix) {
 
 HEDRA_TEST(IoMarket, F2SymmetryPatternsAndArrays) {
   const std::string banner = "%%MatrixMarket matrix ";
-  EXPECT_TRUE(near(parsed(banner + "coordinate real skew-symmetric\n2 2 2\n1 1 0\n2 1 3\n"), Sparse::dense({{0, -3}, {3, 0}}), 0));
-  EXPECT_TRUE(near(parsed(banner + "coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n"), Sparse::dense({{1, 1}, {1, 0}}), 0));
-  EXPECT_TRUE(near(parsed(banner + "coordinate integer symmetric\n2 2 1\n1 2 7\n"), Sparse::dense({{0, 7}, {7, 0}}), 0));
-  EXPECT_TRUE(near(parsed(banner + "array real symmetric\n3 3\n1\n2\n3\n4\n5\n6\n"), Sparse::dense({{1, 2, 3}, {2, 4, 5}, {3, 5, 6}}), 0));
-  EXPECT_TRUE(near(parsed(banner + "array real skew-symmetric\n3 3\n1\n2\n3\n"), Sparse::dense({{0, -1, -2}, {1, 0, -3}, {2, 3, 0}}), 0));
+  EXPECT_TRUE(near(parsed(banner + "coordinate real skew-symmetric\n2 2 2\n1 1 0\n2 1 3\n"),
+                   Sparse::dense({{0, -3}, {3, 0}}), 0));
+  EXPECT_TRUE(
+      near(parsed(banner + "coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n"), Sparse::dense({{1, 1}, {1, 0}}), 0));
+  EXPECT_TRUE(
+      near(parsed(banner + "coordinate integer symmetric\n2 2 1\n1 2 7\n"), Sparse::dense({{0, 7}, {7, 0}}), 0));
+  EXPECT_TRUE(near(parsed(banner + "array real symmetric\n3 3\n1\n2\n3\n4\n5\n6\n"),
+                   Sparse::dense({{1, 2, 3}, {2, 4, 5}, {3, 5, 6}}), 0));
+  EXPECT_TRUE(near(parsed(banner + "array real skew-symmetric\n3 3\n1\n2\n3\n"),
+                   Sparse::dense({{0, -1, -2}, {1, 0, -3}, {2, 3, 0}}), 0));
   EXPECT_TRUE(near(parsed(general + "0 0 0\n"), Sparse{0, 0}));
 }
 
@@ -68,7 +74,8 @@ HEDRA_TEST(IoMarket, F3ABadFileNamesItselfTheLineAndTheCause) {
 }
 
 HEDRA_TEST(IoMarket, AMutatedFileIsReadOrRefused) {
-  const std::vector<std::string> seeds{general + "% c\n4 4 5\n1 1 1.5\n2 2 -2e3\n3 3 1\n4 4 1\n4 1 7\n", "%%MatrixMarket matrix array real symmetric\n3 3\n1\n2\n3\n4\n5\n6\n"};
+  const std::vector<std::string> seeds{general + "% c\n4 4 5\n1 1 1.5\n2 2 -2e3\n3 3 1\n4 4 1\n4 1 7\n",
+                                       "%%MatrixMarket matrix array real symmetric\n3 3\n1\n2\n3\n4\n5\n6\n"};
   const std::string alphabet("0123456789 \n\r\t-+.eD%x\0\xFF", 23);
   std::mt19937 random(1);
   int read = 0, refused = 0;
@@ -77,11 +84,20 @@ HEDRA_TEST(IoMarket, AMutatedFileIsReadOrRefused) {
     for (auto edits = 1 + random() % 3; edits > 0 && !content.empty(); --edits) {
       const std::size_t at = (random() % 8 == 0 ? random() : 40 + random() % 45) % content.size();
       const auto kind = random() % 8;
-      content.replace(at, kind == 0 ? content.size() : kind < 5 ? 1 : 0, kind < 2 ? 0 : kind == 7 ? 1 + random() % 12 : 1, alphabet[random() % alphabet.size()]);
+      content.replace(at,
+                      kind == 0  ? content.size()
+                      : kind < 5 ? 1
+                                 : 0,
+                      kind < 2    ? 0
+                      : kind == 7 ? 1 + random() % 12
+                                  : 1,
+                      alphabet[random() % alphabet.size()]);
     }
     try {
       const Sparse A = parsed(content);
-      EXPECT_TRUE(std::all_of(A.entries.begin(), A.entries.end(), [&](const auto& entry) { return entry.first.first < A.rows && entry.first.second < A.columns; }));
+      EXPECT_TRUE(std::all_of(A.entries.begin(), A.entries.end(), [&](const auto& entry) {
+        return entry.first.first < A.rows && entry.first.second < A.columns;
+      }));
       ++read;
     } catch (const Hedra::Error& error) {
       EXPECT_NE(std::string(error.what()).find("input.mtx, line "), std::string::npos) << error.what();
@@ -117,7 +133,8 @@ HEDRA_TEST(IoMarket, AFailedWriteLeavesTheOldFile) {
   small = {1000, old.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
-  const testing::AssertionResult refused = refuses([&] { Hedra::writeVectors(file.path(), x); }, {"kept.mtx", "cannot write"});
+  const testing::AssertionResult refused =
+      refuses([&] { Hedra::writeVectors(file.path(), x); }, {"kept.mtx", "cannot write"});
   setrlimit(RLIMIT_FSIZE, &old);
   std::signal(SIGXFSZ, handler);
   EXPECT_TRUE(refused);
@@ -129,10 +146,12 @@ HEDRA_TEST(IoMarket, AFailedWriteLeavesTheOldFile) {
 HEDRA_TEST(IoMarket, PublicMatricesHaveTheirReferenceNorms) {
   if (dataFolder().empty()) GTEST_SKIP() << "HEDRA_TEST_DATA is not set";
   const std::vector<std::tuple<std::string, double, double>> references{
-      {"bcsstk13", 7.5363904735e+12, 3.4352903113e+15},  {"west0067", 1.3121668970e+01, 7.8357936918e+02}, {"zenios", 9.3146044977e+00, 7.0777483016e+03},
-      {"jagmesh7", 8.6313382508e+01, 1.4512866222e+05},  {"lp_afiro", 1.1193477386e+01, 7.2399715723e+02}, {"full_symmetric", 7.5604812501e+01, 3.5027933869e+02},
-      {"olm1000", 1.2609422111e+06, 2.5475415262e+07},   {"pts5ldd03", 3.5976881466e+03, 5.5627892860e+04}, {"plskz362", 8.1523479004e+00, 6.1473969040e+02},
-      {"Ragusa16", 1.5394804318e+01, 4.0483700424e+02},  {"bfwa62", 3.0638769340e+01, 5.5485487868e+02},   {"ani4", 6.7649532903e+01, 1.1749624343e+04},
+      {"bcsstk13", 7.5363904735e+12, 3.4352903113e+15}, {"west0067", 1.3121668970e+01, 7.8357936918e+02},
+      {"zenios", 9.3146044977e+00, 7.0777483016e+03},   {"jagmesh7", 8.6313382508e+01, 1.4512866222e+05},
+      {"lp_afiro", 1.1193477386e+01, 7.2399715723e+02}, {"full_symmetric", 7.5604812501e+01, 3.5027933869e+02},
+      {"olm1000", 1.2609422111e+06, 2.5475415262e+07},  {"pts5ldd03", 3.5976881466e+03, 5.5627892860e+04},
+      {"plskz362", 8.1523479004e+00, 6.1473969040e+02}, {"Ragusa16", 1.5394804318e+01, 4.0483700424e+02},
+      {"bfwa62", 3.0638769340e+01, 5.5485487868e+02},   {"ani4", 6.7649532903e+01, 1.1749624343e+04},
       {"bcsstk01", 7.5218215644e+09, 3.0621394967e+11}};
   for (const auto& [name, frobenius, product] : references) {
     const Hedra::FixedMatrix<> A = Hedra::readMatrix(text(dataFolder(), "/matrices/", name, ".mtx"), world());

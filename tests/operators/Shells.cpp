@@ -36,7 +36,8 @@ HEDRA_TEST(OperatorsShell, O4OnVectorsOrViewsWithAlphaBetaAndTranspose) {
   EXPECT_TRUE(actsLike(onVectors, wide));
 
   const Hedra::Shell<> onViews(evenMap(3), [](Hedra::DeviceSpan<const double> x, Hedra::DeviceSpan<double> y) {
-    Kokkos::parallel_for(x.size(), KOKKOS_LAMBDA(int i) { y(i) = 3 * x(i); });
+    Kokkos::parallel_for(
+        x.size(), KOKKOS_LAMBDA(int i) { y(i) = 3 * x(i); });
   });
   EXPECT_TRUE(actsLike(onViews, Sparse::dense({{3, 0, 0}, {0, 3, 0}, {0, 0, 3}})));
   EXPECT_TRUE(near(applied(shellOf(Sparse::tridiagonal(3), evenMap(3)), {1, 1, 1}), {1, 0, 1}));
@@ -59,7 +60,8 @@ HEDRA_TEST(OperatorsShell, AnExceptionOnAllRanksReachesTheCaller) {
 
 HEDRA_TEST(OperatorsAlgebra, O4EqualsDenseAlgebraAndCarriesTheDiagonal) {
   const GO n = 24;
-  const Sparse a = Sparse::random(n, n, 1, true), b = Sparse::diffusion(5, 0.4), c = denseOf(n, [&](GO i, GO j) { return b.at(i, j); });
+  const Sparse a = Sparse::random(n, n, 1, true), b = Sparse::diffusion(5, 0.4),
+               c = denseOf(n, [&](GO i, GO j) { return b.at(i, j); });
   const Values d = randomValues(n, 4);
   const auto map = evenMap(n);
   const Hedra::FixedMatrix<> A = a.fixed(map);
@@ -68,7 +70,8 @@ HEDRA_TEST(OperatorsAlgebra, O4EqualsDenseAlgebraAndCarriesTheDiagonal) {
   const auto D = Hedra::diagonal(vectorOf(map, d));
 
   const auto sum = shifted(D * (2.0 * A - transposed(Hedra::FixedMatrix<>(C))) * D + A, 0.5);
-  const Sparse expected = denseOf(n, [&](GO i, GO j) { return d[i] * (2 * a.at(i, j) - c.at(j, i)) * d[j] + a.at(i, j) + (i == j ? 0.5 : 0); });
+  const Sparse expected = denseOf(
+      n, [&](GO i, GO j) { return d[i] * (2 * a.at(i, j) - c.at(j, i)) * d[j] + a.at(i, j) + (i == j ? 0.5 : 0); });
   EXPECT_TRUE(actsLike(*sum, expected));
   for (const int size : {1, 2}) EXPECT_TRUE(hasBlocksOf(sum, expected, size));
 
@@ -112,7 +115,8 @@ HEDRA_TEST(OperatorsCheck, FindsEachKindOfMistakeInAShell) {
   EXPECT_TRUE(checkOperator(right, &A).passed() && checkOperator(right).symmetric()) << checkOperator(right, &A);
 
   const Hedra::OperatorCheck convective = checkOperator(shellOf(skewed, map), &A);
-  EXPECT_TRUE(!convective.symmetric() && *convective.agreement > 1e-4 && *convective.diagonal < 1e-14 && !convective.passed());
+  EXPECT_TRUE(!convective.symmetric() && *convective.agreement > 1e-4 && *convective.diagonal < 1e-14 &&
+              !convective.passed());
   EXPECT_NE(text(convective).find("symmetric: NO"), std::string::npos);
 
   Values wrong = symmetric.diagonal();

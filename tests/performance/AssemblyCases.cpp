@@ -12,7 +12,9 @@ namespace {
 
 // So cheap that the time is that of putting it in place.
 struct CheapElement {
-  KOKKOS_FORCEINLINE_FUNCTION static double entry(int element, int a, int b) { return (1 + 1e-3 * (element & 63)) * (a == b ? 7.0 : -1.0); }
+  KOKKOS_FORCEINLINE_FUNCTION static double entry(int element, int a, int b) {
+    return (1 + 1e-3 * (element & 63)) * (a == b ? 7.0 : -1.0);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Hedra::ElementRow<8>& row) const {
     for (int b = 0; b < 8; ++b) row[b] = entry(row.element(), row.node(), b);
@@ -82,25 +84,29 @@ void timeStrategies(const Run& run, const Hedra::ElementMesh<>& mesh, const Func
   const auto time = [&](const char* variant, const Work& work) {
     const double seconds = run.seconds(work), entries = 1.0 * mesh.elements() * Corners * Corners;
     run.check("stock", signature(A), expected);
-    run.report(variant, seconds, 8 * entriesIn(A) + entries * (1 + 4.0 / Corners), peers, {{"plan_bytes_per_entry", static_cast<double>(mesh.planBytes()) / entries}});
+    run.report(variant, seconds, 8 * entriesIn(A) + entries * (1 + 4.0 / Corners), peers,
+               {{"plan_bytes_per_entry", static_cast<double>(mesh.planBytes()) / entries}});
   };
   time("by row", [&] { mesh.fill(A, Hedra::byRow<Corners>(functor)); });
-  for (const auto& [variant, strategy] : {std::pair{"by element", Strategy::Default}, {"by element, gathered", Strategy::Gathered},
-                                          {"by element, coloured", Strategy::Coloured}, {"by element, atomic", Strategy::Atomic}}) {
+  for (const auto& [variant, strategy] : {std::pair{"by element", Strategy::Default},
+                                          {"by element, gathered", Strategy::Gathered},
+                                          {"by element, coloured", Strategy::Coloured},
+                                          {"by element, atomic", Strategy::Atomic}}) {
     time(variant, [&, chosen = strategy] { mesh.fill(A, Hedra::byElement<Corners>(functor, chosen)); });
   }
   time("inserter, atomic", [&] { insertElements<Corners>(A, mesh, functor); });
 }
 
 // Stock Trilinos has no COO. Its best is to find each value's place once, and then to add with atomics.
-Timing stockCoo(const Run& run, const Hedra::FixedMatrix<>& A, const Hedra::DeviceArray<GO>& rows, const Hedra::DeviceArray<GO>& columns,
-                const Hedra::DeviceArray<double>& values) {
+Timing stockCoo(const Run& run, const Hedra::FixedMatrix<>& A, const Hedra::DeviceArray<GO>& rows,
+                const Hedra::DeviceArray<GO>& columns, const Hedra::DeviceArray<double>& values) {
   const auto stock = stockMatrix(A.graph());
   const auto finder = A.graph().state().finder;
   const Hedra::DeviceArray<unsigned> places("places", rows.size());
   const Range all(0, rows.size());
   Kokkos::parallel_for(
-      "find places", all, KOKKOS_LAMBDA(std::int64_t i) { places(i) = static_cast<unsigned>(finder.global(rows(i), columns(i))); });
+      "find places", all,
+      KOKKOS_LAMBDA(std::int64_t i) { places(i) = static_cast<unsigned>(finder.global(rows(i), columns(i))); });
   const double seconds = run.seconds([&] {
     const auto entries = stock->getLocalMatrixDevice().values;
     Kokkos::deep_copy(Kokkos::DefaultExecutionSpace(), entries, 0);
@@ -111,7 +117,8 @@ Timing stockCoo(const Run& run, const Hedra::FixedMatrix<>& A, const Hedra::Devi
   return {"stock", seconds};
 }
 
-void timeCoo(const Run& run, const char* variant, const Hedra::DeviceArray<GO>& rows, const Hedra::DeviceArray<GO>& columns) {
+void timeCoo(const Run& run, const char* variant, const Hedra::DeviceArray<GO>& rows,
+             const Hedra::DeviceArray<GO>& columns) {
   const auto map = gridMap(run);
   const Hedra::DeviceArray<double> values("values", rows.size());
   Kokkos::parallel_for(
@@ -128,7 +135,8 @@ void timeCoo(const Run& run, const char* variant, const Hedra::DeviceArray<GO>& 
     setUps.push_back(theirSetUp);
     refills.push_back(theirRefill);
   }
-  run.report(variant, seconds, 12.0 * static_cast<double>(rows.size()) + 8 * entriesIn(*A), refills, {{"set_up_ms", 1e3 * setUp}});
+  run.report(variant, seconds, 12.0 * static_cast<double>(rows.size()) + 8 * entriesIn(*A), refills,
+             {{"set_up_ms", 1e3 * setUp}});
   if (!setUps.empty()) run.report(text(variant, ", set-up"), setUp, 0, setUps);
 }
 
@@ -138,7 +146,8 @@ void rowFill(const Run& run) {
   Hedra::FixedMatrix<> A = matrixOf(run);
   const auto stock = stockMatrix(A.graph());
   const Entries entries = entriesOf(run);
-  const double seconds = run.seconds([&] { A.fillRows("entries", entries); }), theirs = run.seconds([&] { stockFill(*stock, entries); });
+  const double seconds = run.seconds([&] { A.fillRows("entries", entries); }),
+               theirs = run.seconds([&] { stockFill(*stock, entries); });
   run.check("stock", signature(A), signature(*stock));
   run.report("", seconds, 8 * entriesIn(A), {{"stock", theirs}});
 }
@@ -158,9 +167,11 @@ void cooFill(const Run& run) {
     timeCoo(run, "rows", rows, columns);
   }
   if (run.problem != "27pt") return;
-  const Hedra::DeviceArray<GO> nodes = cubeOf(run).connectivity(*run.comm), rows("rows", 8 * nodes.size()), columns("columns", rows.size());
+  const Hedra::DeviceArray<GO> nodes = cubeOf(run).connectivity(*run.comm), rows("rows", 8 * nodes.size()),
+                               columns("columns", rows.size());
   Kokkos::parallel_for(
-      "list", Range(0, rows.size()), KOKKOS_LAMBDA(std::int64_t k) { rows(k) = nodes(k / 8), columns(k) = nodes(k / 64 * 8 + k % 8); });
+      "list", Range(0, rows.size()),
+      KOKKOS_LAMBDA(std::int64_t k) { rows(k) = nodes(k / 8), columns(k) = nodes(k / 64 * 8 + k % 8); });
   timeCoo(run, "elements", rows, columns);
 }
 
@@ -169,10 +180,12 @@ void setUp(const Run& run) {
   const auto& graph = A.graph().state();
   Vector x = signature(A), y(x, Teuchos::Copy);
   const double seconds = run.seconds([&] {
-    Hedra::Detail::GraphAnalysis<Hedra::DefaultNode>(graph.finder.offsets, graph.finder.columns, graph.rows(), graph.entries(), graph.columns->owned());
+    Hedra::Detail::GraphAnalysis<Hedra::DefaultNode>(graph.finder.offsets, graph.finder.columns, graph.rows(),
+                                                     graph.entries(), graph.columns->owned());
   });
   run.report("graph analysis", seconds, 0, {{"20 applies", 20 * run.seconds([&] { A.apply(x, y); })}},
-             {{"share_of_matrix_bytes", static_cast<double>(A.graph().analysisBytes()) / (12 * entriesIn(A) + 8 * rowsIn(A))}});
+             {{"share_of_matrix_bytes",
+               static_cast<double>(A.graph().analysisBytes()) / (12 * entriesIn(A) + 8 * rowsIn(A))}});
   if (run.problem != "27pt" && run.problem.rfind("tets", 0) != 0) return;
 
   const Cube cube = cubeOf(run);
@@ -184,7 +197,8 @@ void setUp(const Run& run) {
     mesh->state().blocks[0].cornersOfNodes(mesh->state().localNodes());
   });
   const auto entries = static_cast<double>(nodes.size()) * cube.corners;
-  run.report("mesh, graph and plan", planning, 0, {}, {{"peak_bytes_per_entry", memory.peak() / entries}, {"kept_bytes_per_entry", memory.now() / entries}});
+  run.report("mesh, graph and plan", planning, 0, {},
+             {{"peak_bytes_per_entry", memory.peak() / entries}, {"kept_bytes_per_entry", memory.now() / entries}});
   run.report("colouring", run.once([&] { mesh->colouring(); }), 0, {}, {{"colours", mesh->colouring().colours()}});
 }
 
@@ -195,7 +209,8 @@ void read(const Run& run) {
   std::optional<Hedra::FixedMatrix<>> A;
   RCP<Tpetra::CrsMatrix<>> stock;
   const double seconds = run.once([&] { A.emplace(Hedra::readMatrix(file, run.comm)); });
-  const double theirs = run.once([&] { stock = Tpetra::MatrixMarket::Reader<Tpetra::CrsMatrix<>>::readSparseFile(file, run.comm); });
+  const double theirs =
+      run.once([&] { stock = Tpetra::MatrixMarket::Reader<Tpetra::CrsMatrix<>>::readSparseFile(file, run.comm); });
   if (run.comm->getRank() == 0) std::filesystem::remove(file);
   run.check("stock", signature(*A), signature(*stock));
   run.report("", seconds, 0, {{"stock", theirs}}, {{"entries", stock->getGlobalNumEntries()}});

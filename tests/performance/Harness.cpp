@@ -11,14 +11,17 @@ double copyBytesPerSecond(const Run& run) {
   static const double rate = [&] {
     const Hedra::DeviceArray<double> from("from", onGpu ? 1 << 27 : 1 << 25), to("to", from.size());
     Kokkos::deep_copy(from, 1.5);
-    return 16.0 * static_cast<double>(from.size()) / run.seconds([&] { Kokkos::deep_copy(Kokkos::DefaultExecutionSpace(), to, from); });
+    return 16.0 * static_cast<double>(from.size()) /
+           run.seconds([&] { Kokkos::deep_copy(Kokkos::DefaultExecutionSpace(), to, from); });
   }();
   return rate;
 }
 
 double bytesInUse = 0, mostInUse = 0;
 
-bool isDevice(Kokkos::Tools::SpaceHandle space) { return std::string(space.name) == Kokkos::DefaultExecutionSpace::memory_space::name(); }
+bool isDevice(Kokkos::Tools::SpaceHandle space) {
+  return std::string(space.name) == Kokkos::DefaultExecutionSpace::memory_space::name();
+}
 
 }  // namespace
 
@@ -41,7 +44,8 @@ double Run::seconds(const Work& work) const {
   for (double& time : times) {
     time = once([&] {
              for (int call = 0; call < batch; ++call) work();
-           }) / batch;
+           }) /
+           batch;
   }
   std::sort(times.begin(), times.end());
   return times[2];
@@ -53,17 +57,20 @@ void Run::report(const std::string& variant, double seconds, double bytes, const
   for (const Timing& peer : peers.empty() ? std::vector<Timing>{{"none", 0}} : peers) {
     std::ostringstream line;
     if (json) {
-      line << R"({"case": ")" << name << R"(", "variant": ")" << variant << R"(", "problem": )" << Hedra::Detail::jsonString(problem) << ", \"n\": " << n
-           << ", \"ranks\": " << comm->getSize() << ", \"hedra_us\": " << 1e6 * seconds << R"(, "peer": ")" << peer.name
-           << R"(", "peer_us": )" << 1e6 * peer.seconds;
+      line << R"({"case": ")" << name << R"(", "variant": ")" << variant << R"(", "problem": )"
+           << Hedra::Detail::jsonString(problem) << ", \"n\": " << n << ", \"ranks\": " << comm->getSize()
+           << ", \"hedra_us\": " << 1e6 * seconds << R"(, "peer": ")" << peer.name << R"(", "peer_us": )"
+           << 1e6 * peer.seconds;
       if (share > 0) line << ", \"share_of_copy\": " << share;
       for (const auto& [key, value] : figures) line << ", \"" << key << "\": " << value;
       line << '}';
     } else {
-      line << std::left << std::setw(19) << name << std::setw(22) << variant << std::setw(12) << problem << std::right << std::setw(4) << n << std::fixed
-           << std::setprecision(1) << std::setw(12) << 1e6 * seconds << " us" << std::setw(6) << (share > 0 ? text(std::lround(100 * share), "%") : "");
+      line << std::left << std::setw(19) << name << std::setw(22) << variant << std::setw(12) << problem << std::right
+           << std::setw(4) << n << std::fixed << std::setprecision(1) << std::setw(12) << 1e6 * seconds << " us"
+           << std::setw(6) << (share > 0 ? text(std::lround(100 * share), "%") : "");
       if (peer.seconds > 0) line << std::setprecision(2) << std::setw(8) << peer.seconds / seconds << "x " << peer.name;
-      for (const auto& [key, value] : figures) line << "  " << key << '=' << std::defaultfloat << std::setprecision(3) << value;
+      for (const auto& [key, value] : figures)
+        line << "  " << key << '=' << std::defaultfloat << std::setprecision(3) << value;
     }
     if (comm->getRank() == 0) std::cout << line.str() << std::endl;
   }
@@ -71,7 +78,8 @@ void Run::report(const std::string& variant, double seconds, double bytes, const
 
 void Run::check(const std::string& peer, double ours, double theirs, double tolerance) const {
   if (std::abs(ours - theirs) <= tolerance * std::max(std::abs(ours), std::abs(theirs))) return;
-  throw Hedra::Error(text(name, " on ", problem, " ", n, ": Hedra gives ", std::setprecision(12), ours, " and ", peer, " gives ", theirs, "."));
+  throw Hedra::Error(text(name, " on ", problem, " ", n, ": Hedra gives ", std::setprecision(12), ours, " and ", peer,
+                          " gives ", theirs, "."));
 }
 
 void Run::check(const std::string& peer, const MultiVector& ours, const MultiVector& theirs) const {
@@ -85,12 +93,14 @@ void Run::check(const std::string& peer, const MultiVector& ours, const MultiVec
 PeakMemory::PeakMemory() {
   namespace Tools = Kokkos::Tools::Experimental;
   bytesInUse = mostInUse = 0;
-  Tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle space, const char*, const void*, std::uint64_t bytes) {
-    if (isDevice(space)) mostInUse = std::max(mostInUse, bytesInUse += static_cast<double>(bytes));
-  });
-  Tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle space, const char*, const void*, std::uint64_t bytes) {
-    if (isDevice(space)) bytesInUse -= static_cast<double>(bytes);
-  });
+  Tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle space, const char*, const void*, std::uint64_t bytes) {
+        if (isDevice(space)) mostInUse = std::max(mostInUse, bytesInUse += static_cast<double>(bytes));
+      });
+  Tools::set_deallocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle space, const char*, const void*, std::uint64_t bytes) {
+        if (isDevice(space)) bytesInUse -= static_cast<double>(bytes);
+      });
 }
 
 PeakMemory::~PeakMemory() {
@@ -106,12 +116,14 @@ void fillWithNoise(MultiVector& X) {
   for (std::size_t j = 0; j < X.getNumVectors(); ++j) {
     double* x = writable(X, j);
     Kokkos::parallel_for(
-        "noise", Range(0, X.getLocalLength()), KOKKOS_LAMBDA(int i) { x[i] = 0.5 + uniform(indices.getGlobalElement(i) * 16 + j); });
+        "noise", Range(0, X.getLocalLength()),
+        KOKKOS_LAMBDA(int i) { x[i] = 0.5 + uniform(indices.getGlobalElement(i) * 16 + j); });
   }
 }
 
 Vector signature(const Tpetra::Operator<>& A) {
-  auto x = Hedra::Detail::workVector<Vector>("x", A.getDomainMap()), y = Hedra::Detail::workVector<Vector>("y", A.getRangeMap());
+  auto x = Hedra::Detail::workVector<Vector>("x", A.getDomainMap()),
+       y = Hedra::Detail::workVector<Vector>("y", A.getRangeMap());
   fillWithNoise(x);
   A.apply(x, y);
   return y;

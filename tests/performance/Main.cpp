@@ -44,13 +44,16 @@ Names split(const std::string& list) {
   return parts;
 }
 
-bool has(const Names& names, const std::string& name) { return std::find(names.begin(), names.end(), name) != names.end(); }
+bool has(const Names& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
 
 std::vector<int> sizesFor(const std::string& problem, const std::string& given) {
   std::vector<int> sizes;
   for (const std::string& size : split(given)) {
     const double n = Hedra::Detail::parseNumber(size).value_or(0);
-    if (!(n >= 3 && n <= 1000 && n == std::floor(n))) throw Hedra::Error(text("--n takes the points along an edge, from 3 to 1000, not \"", size, "\"."));
+    if (!(n >= 3 && n <= 1000 && n == std::floor(n)))
+      throw Hedra::Error(text("--n takes the points along an edge, from 3 to 1000, not \"", size, "\"."));
     sizes.push_back(static_cast<int>(n));
   }
   if (!has(matrices, problem)) return {0};
@@ -63,17 +66,21 @@ void runAll(const Names& wanted, const Names& problems, const std::string& sizes
   Names known;
   for (const Case& each : cases) known.push_back(each.name);
   for (const std::string& name : wanted) {
-    if (!has(known, name)) throw Hedra::Error(text("there is no case \"", name, "\".", Hedra::Detail::suggestion(name, known)));
+    if (!has(known, name))
+      throw Hedra::Error(text("there is no case \"", name, "\".", Hedra::Detail::suggestion(name, known)));
   }
   int runs = 0;
   for (const std::string& problem : problems.empty() ? matrices : problems) {
     const bool isFile = problem.find('.') != std::string::npos;
-    if (!isFile && !has(matrices, problem)) throw Hedra::Error(text("there is no problem \"", problem, "\".", Hedra::Detail::suggestion(problem, matrices)));
+    if (!isFile && !has(matrices, problem))
+      throw Hedra::Error(text("there is no problem \"", problem, "\".", Hedra::Detail::suggestion(problem, matrices)));
     for (const int n : sizesFor(problem, sizes)) {
       for (const Case& each : cases) {
         // Field statements are the same on either grid problem.
         const bool repeats = problems.empty() && problem == "27pt" && (each.run == expression || each.run == stencil);
-        if (repeats || !(wanted.empty() ? each.byDefault : has(wanted, each.name)) || !(isFile ? each.takesFiles : has(each.problems, problem))) continue;
+        if (repeats || !(wanted.empty() ? each.byDefault : has(wanted, each.name)) ||
+            !(isFile ? each.takesFiles : has(each.problems, problem)))
+          continue;
         run.name = each.name, run.problem = problem, run.n = n;
         each.run(run);
         ++runs;
@@ -93,12 +100,15 @@ int main(int argc, char** argv) {
   for (const auto& each : Bench::cases) names += " " + each.name;
   Teuchos::CommandLineProcessor options(false);
   options.setOption("case", &wanted, ("Cases, with commas between them:" + names).c_str());
-  options.setOption("problem", &problems, "Problems: 7pt 27pt elasticity tets tets-random long-rows, or a Matrix Market file");
+  options.setOption("problem", &problems,
+                    "Problems: 7pt 27pt elasticity tets tets-random long-rows, or a Matrix Market file");
   options.setOption("n", &sizes, "Points along an edge");
   options.setOption("json", "table", &run.json, "One JSON object a line, or a table");
-  options.setOption("stock-solvers", "no-stock-solvers", &run.slowPeers, "Whether to time Belos's own solvers, which takes long");
+  options.setOption("stock-solvers", "no-stock-solvers", &run.slowPeers,
+                    "Whether to time Belos's own solvers, which takes long");
   const auto parsed = options.parse(argc, argv);
-  if (parsed != Teuchos::CommandLineProcessor::PARSE_SUCCESSFUL) return parsed == Teuchos::CommandLineProcessor::PARSE_HELP_PRINTED ? 0 : 2;
+  if (parsed != Teuchos::CommandLineProcessor::PARSE_SUCCESSFUL)
+    return parsed == Teuchos::CommandLineProcessor::PARSE_HELP_PRINTED ? 0 : 2;
   try {
     Bench::runAll(Bench::split(wanted), Bench::split(problems), sizes, run);
   } catch (const std::exception& error) {

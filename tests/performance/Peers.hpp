@@ -5,7 +5,8 @@
 
 namespace Bench {
 
-// The time of one iteration, and the relative residual after iterationsTimed of them: with Jacobi, from zero, for b = ones.
+// The time of one iteration, and the relative residual after iterationsTimed of them: with Jacobi, from zero, for b =
+// ones.
 struct Iteration {
   Timing timing;
   double residual;
@@ -21,7 +22,8 @@ std::vector<Iteration> petscIteration(const Run& run, Hedra::FixedMatrix<>& A, c
 std::vector<Iteration> stockIteration(const Run& run, Hedra::FixedMatrix<>& A, const std::string& method);
 
 // The times of COO set-up and refill. It checks its matrix against the signature.
-std::vector<std::pair<Timing, Timing>> petscCoo(const Run& run, const Map& map, const Hedra::DeviceArray<GO>& rows, const Hedra::DeviceArray<GO>& columns,
+std::vector<std::pair<Timing, Timing>> petscCoo(const Run& run, const Map& map, const Hedra::DeviceArray<GO>& rows,
+                                                const Hedra::DeviceArray<GO>& columns,
                                                 const Hedra::DeviceArray<double>& values, const Vector& expected);
 
 }  // namespace Bench

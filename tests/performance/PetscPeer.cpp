@@ -23,7 +23,8 @@ class Petsc {
     };
     Hedra::Detail::untilFinalize<Library>();
     require(MatCreate(comm_, &A));
-    require(MatSetSizes(A, Hedra::Detail::localSize(rows), Hedra::Detail::localSize(columns), PETSC_DETERMINE, PETSC_DETERMINE));
+    require(MatSetSizes(A, Hedra::Detail::localSize(rows), Hedra::Detail::localSize(columns), PETSC_DETERMINE,
+                        PETSC_DETERMINE));
     require(MatSetType(A, MATAIJ));
   }
 
@@ -32,7 +33,8 @@ class Petsc {
     const std::vector<PetscInt> offsets(csr.offsets, csr.offsets + csr.rows + 1);
     std::vector<PetscInt> columns(csr.entries);
     const auto columnMap = from.crsMatrix()->getColMap();
-    for (std::size_t k = 0; k < csr.entries; ++k) columns[k] = static_cast<PetscInt>(columnMap->getGlobalElement(csr.columns[k]));
+    for (std::size_t k = 0; k < csr.entries; ++k)
+      columns[k] = static_cast<PetscInt>(columnMap->getGlobalElement(csr.columns[k]));
     require(MatSeqAIJSetPreallocationCSR(A, offsets.data(), columns.data(), csr.values));
     require(MatMPIAIJSetPreallocationCSR(A, offsets.data(), columns.data(), csr.values));
   }
@@ -44,7 +46,8 @@ class Petsc {
   }
 
   Vec wrap(const MultiVector& X, std::size_t j = 0) {
-    require(VecCreateMPIWithArray(comm_, 1, static_cast<PetscInt>(X.getLocalLength()), PETSC_DETERMINE, readable(X, j), &vectors_.emplace_back()));
+    require(VecCreateMPIWithArray(comm_, 1, static_cast<PetscInt>(X.getLocalLength()), PETSC_DETERMINE, readable(X, j),
+                                  &vectors_.emplace_back()));
     return vectors_.back();
   }
 
@@ -92,11 +95,13 @@ std::vector<Iteration> petscIteration(const Run& run, Hedra::FixedMatrix<>& A, c
   return {{{"PETSc", seconds / iterations}, b.norm2() / size}};
 }
 
-std::vector<std::pair<Timing, Timing>> petscCoo(const Run& run, const Map& map, const Hedra::DeviceArray<GO>& rows, const Hedra::DeviceArray<GO>& columns,
+std::vector<std::pair<Timing, Timing>> petscCoo(const Run& run, const Map& map, const Hedra::DeviceArray<GO>& rows,
+                                                const Hedra::DeviceArray<GO>& columns,
                                                 const Hedra::DeviceArray<double>& values, const Vector& expected) {
   Petsc petsc(map, map);
   std::vector<PetscInt> i(rows.data(), rows.data() + rows.size()), j(columns.data(), columns.data() + columns.size());
-  const double setUp = run.once([&] { require(MatSetPreallocationCOO(petsc.A, static_cast<PetscCount>(i.size()), i.data(), j.data())); });
+  const double setUp = run.once(
+      [&] { require(MatSetPreallocationCOO(petsc.A, static_cast<PetscCount>(i.size()), i.data(), j.data())); });
   const double refill = run.seconds([&] { require(MatSetValuesCOO(petsc.A, values.data(), INSERT_VALUES)); });
   Vector x(expected.getMap()), y(expected.getMap());
   fillWithNoise(x);
@@ -111,8 +116,9 @@ namespace Bench {
 
 std::vector<Timing> petscApply(const Run&, Hedra::FixedMatrix<>&, const MultiVector&, const MultiVector&) { return {}; }
 std::vector<Iteration> petscIteration(const Run&, Hedra::FixedMatrix<>&, const std::string&) { return {}; }
-std::vector<std::pair<Timing, Timing>> petscCoo(const Run&, const Map&, const Hedra::DeviceArray<GO>&, const Hedra::DeviceArray<GO>&,
-                                                const Hedra::DeviceArray<double>&, const Vector&) {
+std::vector<std::pair<Timing, Timing>> petscCoo(const Run&, const Map&, const Hedra::DeviceArray<GO>&,
+                                                const Hedra::DeviceArray<GO>&, const Hedra::DeviceArray<double>&,
+                                                const Vector&) {
   return {};
 }
 

@@ -35,7 +35,8 @@ std::pair<Hedra::DeviceArray<GO>, Hedra::DeviceArray<GO>> gridEntries(const Run&
   const Hedra::DeviceArray<std::size_t> offsets("offsets", all.end() + 1);
   Kokkos::parallel_for(
       "count", all, KOKKOS_LAMBDA(int r) { lattice.columns(first + r, [&](GO, GO) { ++offsets(r); }); });
-  const Hedra::DeviceArray<GO> rows("rows", Hedra::Detail::countsToOffsets<Hedra::DefaultNode>(offsets)), columns("columns", rows.size());
+  const Hedra::DeviceArray<GO> rows("rows", Hedra::Detail::countsToOffsets<Hedra::DefaultNode>(offsets)),
+      columns("columns", rows.size());
   Kokkos::parallel_for(
       "list", all, KOKKOS_LAMBDA(int r) {
         std::size_t k = offsets(r);
@@ -57,7 +58,9 @@ Hedra::FixedGraph<> graphOf(const Run& run) {
   return Hedra::Coo<>(gridMap(run), rows, columns).graph();
 }
 
-Entries entriesOf(const Run& run) { return {run.problem == "7pt" ? 6 : run.problem == "27pt" ? 26 : 0, run.comm->getSize() > 1}; }
+Entries entriesOf(const Run& run) {
+  return {run.problem == "7pt" ? 6 : run.problem == "27pt" ? 26 : 0, run.comm->getSize() > 1};
+}
 
 Hedra::FixedMatrix<> matrixOf(const Run& run) {
   if (isFile(run)) return Hedra::readMatrix(run.problem, run.comm);
@@ -91,7 +94,8 @@ void stockFill(Tpetra::CrsMatrix<>& A, Entries entries) {
         "stock rows", Range(0, local.numRows()), KOKKOS_LAMBDA(int r) {
           auto row = local.row(r);
           if (entries.global) {
-            for (int k = 0; k < row.length; ++k) row.value(k) = entries(rows.getGlobalElement(r), columns.getGlobalElement(row.colidx(k)), row.length);
+            for (int k = 0; k < row.length; ++k)
+              row.value(k) = entries(rows.getGlobalElement(r), columns.getGlobalElement(row.colidx(k)), row.length);
           } else {
             for (int k = 0; k < row.length; ++k) row.value(k) = entries(r, row.colidx(k), row.length);
           }

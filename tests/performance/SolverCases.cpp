@@ -11,7 +11,11 @@ namespace {
 using Hedra::Detail::workVector;
 
 Teuchos::ParameterList deckFor(const std::string& method, double tolerance, int iterations) {
-  return Teuchos::ParameterList().set("Solver Type", method).set("Preconditioner Type", "Jacobi").set("Convergence Tolerance", tolerance).set("Maximum Iterations", iterations);
+  return Teuchos::ParameterList()
+      .set("Solver Type", method)
+      .set("Preconditioner Type", "Jacobi")
+      .set("Convergence Tolerance", tolerance)
+      .set("Maximum Iterations", iterations);
 }
 
 // Tpetra, Belos and Ifpack2 with nothing of Hedra's.
@@ -19,7 +23,8 @@ struct StockSolver {
   StockSolver(const RCP<const Tpetra::CrsMatrix<>>& A, const std::string& method, double tolerance, int iterations) {
     const auto keys = Teuchos::parameterList();
     keys->set("Convergence Tolerance", tolerance).set("Maximum Iterations", iterations);
-    if (method.find("GMRES") != std::string::npos) keys->set("Num Blocks", 30).set("Orthogonalization", method[0] == 'T' ? "ICGS" : "DGKS");
+    if (method.find("GMRES") != std::string::npos)
+      keys->set("Num Blocks", 30).set("Orthogonalization", method[0] == 'T' ? "ICGS" : "DGKS");
     manager = Belos::SolverFactory<double, MultiVector, Tpetra::Operator<>>().create(method, keys);
     jacobi = Ifpack2::Details::Factory<double, int, GO, Hedra::DefaultNode>().create("RELAXATION", A);
     jacobi->initialize();
@@ -41,7 +46,9 @@ struct StockSolver {
 };
 
 struct Unknowns {
-  explicit Unknowns(const RCP<const Map>& map) : b(workVector<Vector>("b", map)), x(workVector<Vector>("x", map)) { Hedra::field(b) <<= 1; }
+  explicit Unknowns(const RCP<const Map>& map) : b(workVector<Vector>("b", map)), x(workVector<Vector>("x", map)) {
+    Hedra::field(b) <<= 1;
+  }
 
   double residual(const Tpetra::Operator<>& A) const {
     Vector r(b, Teuchos::Copy);
@@ -72,13 +79,15 @@ std::vector<Iteration> peerIterations(const Run& run, Hedra::FixedMatrix<>& A, c
   return all;
 }
 
-void reportIteration(const Run& run, const std::string& variant, const Iteration& ours, double bytes, const std::vector<Iteration>& peers,
+void reportIteration(const Run& run, const std::string& variant, const Iteration& ours, double bytes,
+                     const std::vector<Iteration>& peers,
                      const std::vector<std::pair<std::string, double>>& figures = {}) {
   constexpr double roundingLevel = 1e-9;
   std::vector<Timing> timings;
   for (const Iteration& peer : peers) {
     // BiCGStab amplifies rounding, so its residuals agree only in size.
-    run.check(peer.timing.name, ours.residual + roundingLevel, peer.residual + roundingLevel, run.name == "bicgstab" ? 0.99 : 0.02);
+    run.check(peer.timing.name, ours.residual + roundingLevel, peer.residual + roundingLevel,
+              run.name == "bicgstab" ? 0.99 : 0.02);
     timings.push_back(peer.timing);
   }
   run.report(variant, ours.timing.seconds, bytes, timings, figures);
@@ -97,15 +106,17 @@ void timeStencilCg(const Run& run, const Hedra::Grid<3>& grid, const Physics& ph
   FixedMatrix<> A = free.assemble();
   const double matrixBytes = 12 * entriesIn(A) + 8 * rowsIn(A) + static_cast<double>(A.graph().analysisBytes());
   memory.reset();
-  reportIteration(run, "stencil", ours, 84 * rowsIn(A), peerIterations(run, A, "cg"), {{"share_of_assembled_memory", freeBytes / (freeBytes + matrixBytes)}});
+  reportIteration(run, "stencil", ours, 84 * rowsIn(A), peerIterations(run, A, "cg"),
+                  {{"share_of_assembled_memory", freeBytes / (freeBytes + matrixBytes)}});
 }
 
 }  // namespace
 
 std::vector<Iteration> stockIteration(const Run& run, Hedra::FixedMatrix<>& A, const std::string& method) {
   if (!run.slowPeers) return {};
-  const std::map<std::string, std::vector<std::string>> variants{
-      {"cg", {"CG", "BLOCK CG", "TPETRA CG SINGLE REDUCE"}}, {"bicgstab", {"BICGSTAB"}}, {"gmres", {"GMRES", "TPETRA GMRES SINGLE REDUCE"}}};
+  const std::map<std::string, std::vector<std::string>> variants{{"cg", {"CG", "BLOCK CG", "TPETRA CG SINGLE REDUCE"}},
+                                                                 {"bicgstab", {"BICGSTAB"}},
+                                                                 {"gmres", {"GMRES", "TPETRA GMRES SINGLE REDUCE"}}};
   Unknowns u(A.getRangeMap());
   Iteration best{{"stock", HUGE_VAL}, 0};
   for (const std::string& variant : variants.at(method)) {
@@ -121,7 +132,8 @@ std::vector<Iteration> stockIteration(const Run& run, Hedra::FixedMatrix<>& A, c
 void apply(const Run& run) {
   Hedra::FixedMatrix<> A = matrixOf(run);
   for (const int count : {1, 4, 8}) {
-    auto X = workVector<MultiVector>("X", A.getDomainMap(), count), Y = workVector<MultiVector>("Y", A.getRangeMap(), count);
+    auto X = workVector<MultiVector>("X", A.getDomainMap(), count),
+         Y = workVector<MultiVector>("Y", A.getRangeMap(), count);
     auto theirs = workVector<MultiVector>("Y", A.getRangeMap(), count);
     fillWithNoise(X);
     const double seconds = run.seconds([&] { A.apply(X, Y); });
@@ -147,12 +159,17 @@ void applyTransposed(const Run& run) {
 void krylov(const Run& run) {
   Hedra::FixedMatrix<> A = matrixOf(run);
   const std::vector<Iteration> peers = peerIterations(run, A, run.name);
-  const double sweeps = run.name == "bicgstab" ? 2 : 1, vectorBytes = run.name == "cg" ? 76 : run.name == "gmres" ? 300 : 168;
-  reportIteration(run, "", hedraIteration(run, A, run.name), sweeps * 8 * entriesIn(A) + vectorBytes * rowsIn(A), peers);
+  const double sweeps = run.name == "bicgstab" ? 2 : 1, vectorBytes = run.name == "cg"      ? 76
+                                                                      : run.name == "gmres" ? 300
+                                                                                            : 168;
+  reportIteration(run, "", hedraIteration(run, A, run.name), sweeps * 8 * entriesIn(A) + vectorBytes * rowsIn(A),
+                  peers);
   if (run.name != "cg" || (run.problem != "7pt" && run.problem != "27pt")) return;
-  reportIteration(run, "packed symmetric", hedraIteration(run, Hedra::PackedSymmetric<>(A), "cg"), 4 * entriesIn(A) + 80 * rowsIn(A), peers);
+  reportIteration(run, "packed symmetric", hedraIteration(run, Hedra::PackedSymmetric<>(A), "cg"),
+                  4 * entriesIn(A) + 80 * rowsIn(A), peers);
   reportIteration(run, "pipelined", hedraIteration(run, A, "Pipelined CG"), 8 * entriesIn(A) + 172 * rowsIn(A), peers);
-  reportIteration(run, "row functor", hedraIteration(run, Hedra::rowOperator(A.graph(), entriesOf(run)), "cg"), 76 * rowsIn(A), peers);
+  reportIteration(run, "row functor", hedraIteration(run, Hedra::rowOperator(A.graph(), entriesOf(run)), "cg"),
+                  76 * rowsIn(A), peers);
 }
 
 void matrixFreeCg(const Run& run) {
@@ -166,13 +183,15 @@ void chebyshev(const Run& run) {
   const Hedra::FixedMatrix<> A = matrixOf(run);
   const auto keys = Teuchos::ParameterList().set("chebyshev: degree", 3).set("chebyshev: max eigenvalue", 2.0);
   const Hedra::Chebyshev<> ours(A, keys);
-  const auto stock = Ifpack2::Details::Factory<double, int, GO, Hedra::DefaultNode>().create("CHEBYSHEV", A.crsMatrix());
+  const auto stock =
+      Ifpack2::Details::Factory<double, int, GO, Hedra::DefaultNode>().create("CHEBYSHEV", A.crsMatrix());
   stock->setParameters(keys);
   stock->initialize();
   stock->compute();
   const Vector r = signature(A);
   auto z = workVector<Vector>("z", r.getMap()), theirs = workVector<Vector>("z", r.getMap());
-  const double seconds = run.seconds([&] { ours.apply(r, z); }), stockSeconds = run.seconds([&] { stock->apply(r, theirs); });
+  const double seconds = run.seconds([&] { ours.apply(r, z); }),
+               stockSeconds = run.seconds([&] { stock->apply(r, theirs); });
   run.check("stock", z, theirs);
   run.report("degree 3", seconds, 16 * entriesIn(A) + 96 * rowsIn(A), {{"stock", stockSeconds}});
 }
@@ -192,13 +211,17 @@ void traffic(const Run& run) {
     }
     const Hedra::Transfers shorter = log[text(iterationsTimed / 2)], longer = log[text(iterationsTimed)];
     const auto each = [&](auto kind, auto part) {
-      return Hedra::Detail::reduced(*run.comm, Teuchos::REDUCE_MAX, 2.0 * static_cast<double>(longer.*kind.*part - shorter.*kind.*part) / iterationsTimed);
+      return Hedra::Detail::reduced(
+          *run.comm, Teuchos::REDUCE_MAX,
+          2.0 * static_cast<double>(longer.*kind.*part - shorter.*kind.*part) / iterationsTimed);
     };
     using Hedra::Tally;
     using Hedra::Transfers;
     run.report(method, longer.seconds / iterationsTimed, 0, {},
-               {{"messages", each(&Transfers::messages, &Tally::count)}, {"message_bytes", each(&Transfers::messages, &Tally::bytes)},
-                {"reductions", each(&Transfers::reductions, &Tally::count)}, {"buffer_bytes_to_host", each(&Transfers::buffersToHost, &Tally::bytes)},
+               {{"messages", each(&Transfers::messages, &Tally::count)},
+                {"message_bytes", each(&Transfers::messages, &Tally::bytes)},
+                {"reductions", each(&Transfers::reductions, &Tally::count)},
+                {"buffer_bytes_to_host", each(&Transfers::buffersToHost, &Tally::bytes)},
                 {"array_bytes_to_host", each(&Transfers::toHost, &Tally::bytes)}});
   }
 }
@@ -241,7 +264,9 @@ void job(const Run& run) {
     run.check("stock", size, u.x.norm2(), 1e-5);
   }
   if (run.slowPeers && HEDRA_ENABLE_MUELU) {
-    peers.push_back({"stock CG with MueLu", withHedra(deckFor("CG", tolerance, mostIterations).set("Preconditioner Type", "MueLu").set("Use Stock Method", true))});
+    peers.push_back({"stock CG with MueLu", withHedra(deckFor("CG", tolerance, mostIterations)
+                                                          .set("Preconditioner Type", "MueLu")
+                                                          .set("Use Stock Method", true))});
     run.check("MueLu", size, u.x.norm2(), 1e-5);
   }
   run.report("", seconds, 0, peers, {{"iterations", jacobiIterations}});

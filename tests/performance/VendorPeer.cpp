@@ -1,4 +1,5 @@
-// cuSPARSE and cuBLAS at their best: 32-bit offsets, preprocessing, device scalars, and a CUDA graph with no stopping test.
+// cuSPARSE and cuBLAS at their best: 32-bit offsets, preprocessing, device scalars, and a CUDA graph with no stopping
+// test.
 #include "Peers.hpp"
 #include "Problems.hpp"
 
@@ -20,8 +21,9 @@ class Cusparse {
     Kokkos::deep_copy(offsets_, Hedra::DeviceSpan<const std::size_t>(csr_.offsets, csr_.rows + 1));
     require(cusparseCreate(&handle_));
     require(cusparseSetStream(handle_, stream));
-    require(cusparseCreateCsr(&matrix_, csr_.rows, A.getDomainMap()->getGlobalNumElements(), csr_.entries, offsets_.data(), const_cast<int*>(csr_.columns),
-                              csr_.values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+    require(cusparseCreateCsr(&matrix_, csr_.rows, A.getDomainMap()->getGlobalNumElements(), csr_.entries,
+                              offsets_.data(), const_cast<int*>(csr_.columns), csr_.values, CUSPARSE_INDEX_32I,
+                              CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
   }
   Cusparse(const Cusparse&) = delete;
   ~Cusparse() {
@@ -36,7 +38,9 @@ class Cusparse {
     require(cusparseCreateDnVec(&x, X.getLocalLength(), const_cast<double*>(readable(X, j)), CUDA_R_64F));
     require(cusparseCreateDnVec(&y, Y.getLocalLength(), writable(Y, j), CUDA_R_64F));
     vectors_.insert(vectors_.end(), {x, y});
-    const auto call = [=](auto function, auto buffer) { require(function(handle_, plain, &one, matrix_, x, &zero, y, CUDA_R_64F, CUSPARSE_SPMV_CSR_ALG1, buffer)); };
+    const auto call = [=](auto function, auto buffer) {
+      require(function(handle_, plain, &one, matrix_, x, &zero, y, CUDA_R_64F, CUSPARSE_SPMV_CSR_ALG1, buffer));
+    };
     if (vectorBuffer_.size() == 0) {
       std::size_t bytes = 0;
       call(cusparseSpMV_bufferSize, &bytes);
@@ -48,8 +52,10 @@ class Cusparse {
 
   Work blockProduct(const MultiVector& X, MultiVector& Y) {
     cusparseDnMatDescr_t x = nullptr, y = nullptr;
-    require(cusparseCreateDnMat(&x, X.getLocalLength(), X.getNumVectors(), X.getStride(), const_cast<double*>(readable(X)), CUDA_R_64F, CUSPARSE_ORDER_COL));
-    require(cusparseCreateDnMat(&y, Y.getLocalLength(), Y.getNumVectors(), Y.getStride(), writable(Y), CUDA_R_64F, CUSPARSE_ORDER_COL));
+    require(cusparseCreateDnMat(&x, X.getLocalLength(), X.getNumVectors(), X.getStride(),
+                                const_cast<double*>(readable(X)), CUDA_R_64F, CUSPARSE_ORDER_COL));
+    require(cusparseCreateDnMat(&y, Y.getLocalLength(), Y.getNumVectors(), Y.getStride(), writable(Y), CUDA_R_64F,
+                                CUSPARSE_ORDER_COL));
     blocks_.insert(blocks_.end(), {x, y});
     const auto call = [=](auto function, auto buffer) {
       require(function(handle_, plain, plain, &one, matrix_, x, &zero, y, CUDA_R_64F, CUSPARSE_SPMM_CSR_ALG1, buffer));
@@ -80,8 +86,8 @@ class Cusparse {
     require(cusparseCreateMatDescr(&general));
     const std::shared_ptr<cusparseMatDescr> description(general, cusparseDestroyMatDescr);
     return [=, x = readable(X), y = writable(Y)] {
-      require(cusparseDbsrmv(handle_, CUSPARSE_DIRECTION_ROW, plain, nodes, nodes, count, &one, description.get(), values.data(), offsets.data(),
-                             columns.data(), 3, x, &zero, y));
+      require(cusparseDbsrmv(handle_, CUSPARSE_DIRECTION_ROW, plain, nodes, nodes, count, &one, description.get(),
+                             values.data(), offsets.data(), columns.data(), 3, x, &zero, y));
     };
   }
 
@@ -123,11 +129,13 @@ std::vector<Timing> vendorApply(const Run& run, Hedra::FixedMatrix<>& A, const M
     return timing;
   };
   std::vector<Work> columns;
-  for (std::size_t j = 0; j < X.getNumVectors(); ++j) columns.push_back(library.product(X, theirs, static_cast<int>(j)));
+  for (std::size_t j = 0; j < X.getNumVectors(); ++j)
+    columns.push_back(library.product(X, theirs, static_cast<int>(j)));
   Timing best = timed("cuSPARSE", [&] {
     for (const Work& column : columns) column();
   });
-  if (X.getNumVectors() > 1) best.seconds = std::min(best.seconds, timed("cuSPARSE", library.blockProduct(X, theirs)).seconds);
+  if (X.getNumVectors() > 1)
+    best.seconds = std::min(best.seconds, timed("cuSPARSE", library.blockProduct(X, theirs)).seconds);
   if (X.getNumVectors() > 1 || run.problem != "elasticity") return {best};
   return {best, timed("cuSPARSE BSR", library.nodeProduct(X, theirs))};
 }
@@ -172,7 +180,8 @@ std::vector<Iteration> vendorIteration(const Run& run, Hedra::FixedMatrix<>& A, 
   require(cudaStreamEndCapture(stream, &graph));
   require(cudaGraphInstantiate(&loop, graph, 0));
   const double seconds = run.seconds([&] {
-    Hedra::assign(Hedra::set(Hedra::field(x), 0), Hedra::set(Hedra::field(r), 1), Hedra::set(Hedra::field(p), Hedra::field(d)));
+    Hedra::assign(Hedra::set(Hedra::field(x), 0), Hedra::set(Hedra::field(r), 1),
+                  Hedra::set(Hedra::field(p), Hedra::field(d)));
     require(cudaGraphLaunch(loop, stream));
   });
   require(cudaGraphExecDestroy(loop));
@@ -186,7 +195,9 @@ std::vector<Iteration> vendorIteration(const Run& run, Hedra::FixedMatrix<>& A, 
 #else
 namespace Bench {
 
-std::vector<Timing> vendorApply(const Run&, Hedra::FixedMatrix<>&, const MultiVector&, const MultiVector&) { return {}; }
+std::vector<Timing> vendorApply(const Run&, Hedra::FixedMatrix<>&, const MultiVector&, const MultiVector&) {
+  return {};
+}
 std::vector<Iteration> vendorIteration(const Run&, Hedra::FixedMatrix<>&, const std::string&) { return {}; }
 
 }  // namespace Bench

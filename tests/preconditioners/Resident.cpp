@@ -7,7 +7,8 @@
 
 namespace Support {
 
-RCP<Ifpack2::Preconditioner<>> ifpack2(const std::string& type, const RCP<const Tpetra::RowMatrix<>>& A, const ParameterList& keys) {
+RCP<Ifpack2::Preconditioner<>> ifpack2(const std::string& type, const RCP<const Tpetra::RowMatrix<>>& A,
+                                       const ParameterList& keys) {
   const auto M = Ifpack2::Details::Factory<double, int, GO, Hedra::DefaultNode>().create(type, A);
   M->setParameters(ParameterList(keys));
   M->initialize();
@@ -26,9 +27,10 @@ Values appliedFromStart(const Tpetra::Operator<>& M) {
 }
 
 void scaleRows(Hedra::FixedMatrix<>& A, double factor) {
-  A.updateRows("scale", KOKKOS_LAMBDA(Hedra::Row<> row) {
-    for (int k = 0; k < row.size(); ++k) row[k] *= row.isDiagonal(k) ? factor : 1;
-  });
+  A.updateRows(
+      "scale", KOKKOS_LAMBDA(Hedra::Row<> row) {
+        for (int k = 0; k < row.size(); ++k) row[k] *= row.isDiagonal(k) ? factor : 1;
+      });
 }
 
 HEDRA_TEST(PreconditionersJacobi, EqualsIfpack2ForTheSameKeys) {
@@ -36,13 +38,16 @@ HEDRA_TEST(PreconditionersJacobi, EqualsIfpack2ForTheSameKeys) {
   const Hedra::FixedMatrix<> A = entries.fixed();
   for (int variant = 0; variant < 12; ++variant) {
     ParameterList keys;
-    keys.set("relaxation: sweeps", 1 + variant % 3).set("relaxation: damping factor", 0.8).set("relaxation: zero starting solution", variant % 2 == 0);
+    keys.set("relaxation: sweeps", 1 + variant % 3)
+        .set("relaxation: damping factor", 0.8)
+        .set("relaxation: zero starting solution", variant % 2 == 0);
     if (variant >= 6) keys.set("relaxation: use l1", true).set("relaxation: l1 eta", 20.0);
     const Values expected = appliedFromStart(*ifpack2("RELAXATION", A.crsMatrix(), keys));
     EXPECT_TRUE(near(appliedFromStart(Hedra::Jacobi<>(A, keys)), expected)) << variant;
     EXPECT_TRUE(near(appliedFromStart(Hedra::Jacobi<>(A.crsMatrix(), keys)), expected)) << variant;
     if (variant < 6) {
-      EXPECT_TRUE(near(appliedFromStart(Hedra::Jacobi<>(shellOf(entries, A.getDomainMap()), keys)), expected)) << variant;
+      EXPECT_TRUE(near(appliedFromStart(Hedra::Jacobi<>(shellOf(entries, A.getDomainMap()), keys)), expected))
+          << variant;
     }
   }
 }
@@ -50,7 +55,8 @@ HEDRA_TEST(PreconditionersJacobi, EqualsIfpack2ForTheSameKeys) {
 HEDRA_TEST(PreconditionersJacobi, O4FromAVectorAndAsAnOperator) {
   const Vector d = vectorOf(evenMap(3), {2, -4, 0.5});
   EXPECT_TRUE(actsLike(Hedra::Jacobi<>(d), Sparse::dense({{0.5, 0, 0}, {0, -0.25, 0}, {0, 0, 2}})));
-  EXPECT_TRUE(refuses([&] { Hedra::Jacobi<>(d, ParameterList().set("relaxation: sweep", 2)); }, {"relaxation: sweep\"", "relaxation: sweeps"}));
+  EXPECT_TRUE(refuses([&] { Hedra::Jacobi<>(d, ParameterList().set("relaxation: sweep", 2)); },
+                      {"relaxation: sweep\"", "relaxation: sweeps"}));
   const Hedra::Shell<> bare(d.getMap(), [](const Vector& x, Vector& y) { y.assign(x); });
   EXPECT_TRUE(refuses([&] { Hedra::Jacobi<>(bare).compute(); }, {"setDiagonal"}));
 }
@@ -74,11 +80,14 @@ HEDRA_TEST(PreconditionersChebyshev, EqualsIfpack2ForAGivenEigenvalue) {
   const Hedra::FixedMatrix<> A = entries.fixed();
   for (int variant = 0; variant < 10; ++variant) {
     ParameterList keys;
-    keys.set("chebyshev: degree", 1 + variant % 5).set("chebyshev: max eigenvalue", 1.9).set("chebyshev: zero starting solution", variant % 2 == 0);
+    keys.set("chebyshev: degree", 1 + variant % 5)
+        .set("chebyshev: max eigenvalue", 1.9)
+        .set("chebyshev: zero starting solution", variant % 2 == 0);
     if (variant > 4) keys.set("chebyshev: ratio eigenvalue", 7.0).set("chebyshev: boost factor", 1.2);
     const Values expected = appliedFromStart(*ifpack2("CHEBYSHEV", A.crsMatrix(), keys));
     EXPECT_TRUE(near(appliedFromStart(Hedra::Chebyshev<>(A, keys)), expected)) << variant;
-    EXPECT_TRUE(near(appliedFromStart(Hedra::Chebyshev<>(shellOf(entries, A.getDomainMap()), keys)), expected)) << variant;
+    EXPECT_TRUE(near(appliedFromStart(Hedra::Chebyshev<>(shellOf(entries, A.getDomainMap()), keys)), expected))
+        << variant;
   }
 }
 
@@ -96,14 +105,16 @@ HEDRA_TEST(PreconditionersBlockJacobi, O4InvertsBlocksThatNeedPivotsOrScaling) {
     Sparse blocks{rows, rows};
     for (GO k = 0; k < rows * size; ++k) {
       const GO i = k / size, j = i - i % size + k % size;
-      if (i != j || size == 1) blocks.entries[{i, j}] = (uniform(k) + ((i + 1) % size == j % size ? size : 0)) * (i % 2 == 0 ? 1e12 : 1);
+      if (i != j || size == 1)
+        blocks.entries[{i, j}] = (uniform(k) + ((i + 1) % size == j % size ? size : 0)) * (i % 2 == 0 ? 1e12 : 1);
     }
     Sparse coupled = blocks;
     coupled.entries[{0, rows - 1}] = 5;
     const Values x = randomValues(rows, size);
     EXPECT_TRUE(near(applied(Hedra::BlockJacobi<>(coupled.fixed(), size), blocks.times(x)), x)) << size;
   }
-  const Hedra::FixedMatrix<> singular = Sparse::dense({{1, 2}, {3, 6}}).fixed(Teuchos::rcp(new Map(2, rank() == 0 ? 2 : 0, 0, world())));
+  const Hedra::FixedMatrix<> singular =
+      Sparse::dense({{1, 2}, {3, 6}}).fixed(Teuchos::rcp(new Map(2, rank() == 0 ? 2 : 0, 0, world())));
   EXPECT_TRUE(refuses([&] { Hedra::BlockJacobi<>(singular, 2).compute(); }, {"row 0", "singular"}));
   EXPECT_TRUE(refuses([&] { Hedra::BlockJacobi<>(singular, 3); }, {"blocks of 3", "has 2"}));
 }
@@ -117,7 +128,9 @@ HEDRA_TEST(PreconditionersBlockJacobi, SweepsEqualIfpack2OnAMatrixAndOnAShell) {
   shell.setDiagonalBlocks(blocks);
   for (int variant = 0; variant < 4; ++variant) {
     ParameterList keys;
-    keys.set("relaxation: sweeps", 1 + variant).set("relaxation: damping factor", 0.9).set("relaxation: zero starting solution", variant != 2);
+    keys.set("relaxation: sweeps", 1 + variant)
+        .set("relaxation: damping factor", 0.9)
+        .set("relaxation: zero starting solution", variant != 2);
     keys.set("partitioner: type", "linear").set("partitioner: local parts", -3);
     const Values expected = appliedFromStart(*ifpack2("DENSE BLOCK RELAXATION", A.crsMatrix(), keys));
     EXPECT_TRUE(near(appliedFromStart(Hedra::BlockJacobi<>(A, keys)), expected)) << variant;

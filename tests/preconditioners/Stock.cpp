@@ -4,7 +4,8 @@
 
 namespace Support {
 
-RCP<Ifpack2::Preconditioner<>> ifpack2(const std::string& type, const RCP<const Tpetra::RowMatrix<>>& A, const ParameterList& keys);
+RCP<Ifpack2::Preconditioner<>> ifpack2(const std::string& type, const RCP<const Tpetra::RowMatrix<>>& A,
+                                       const ParameterList& keys);
 void scaleRows(Hedra::FixedMatrix<>& A, double factor);
 
 HEDRA_TEST(PreconditionersStock, A14AfterARefillEachEqualsAFreshOne) {

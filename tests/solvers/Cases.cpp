@@ -10,22 +10,29 @@ namespace Support {
 std::vector<ParameterList> everyWay(double tolerance = 1e-10) {
   std::vector<ParameterList> decks;
   for (const std::string& method : krylovMethods) {
-    for (const bool stock : {false, true}) decks.push_back(deck(method, "None", tolerance).set("Use Stock Method", stock));
+    for (const bool stock : {false, true})
+      decks.push_back(deck(method, "None", tolerance).set("Use Stock Method", stock));
   }
   return decks;
 }
 
-std::string nameOf(const ParameterList& settings) { return text(settings.get<std::string>("Solver Type"), settings.get<bool>("Use Stock Method") ? " (stock)" : ""); }
+std::string nameOf(const ParameterList& settings) {
+  return text(settings.get<std::string>("Solver Type"), settings.get<bool>("Use Stock Method") ? " (stock)" : "");
+}
 
 HEDRA_TEST(SolversCases, O1O2AShellPreconditionerWithAHostFilledDiagonal) {
   const Sparse T = Sparse::tridiagonal(3), general = Sparse::dense({{2, 3}, {5, 7}});
-  for (const auto& [method, entries, right, answer] : {std::tuple{"GMRES", general, Values{11, 13}, Values{-38, 29}}, {"BiCGStab", general, {11, 13}, {-38, 29}},
-                                                       {"Richardson", T, {1, 0, 1}, {1, 1, 1}}, {"CG", T, {1, 0, 1}, {1, 1, 1}}}) {
+  for (const auto& [method, entries, right, answer] : {std::tuple{"GMRES", general, Values{11, 13}, Values{-38, 29}},
+                                                       {"BiCGStab", general, {11, 13}, {-38, 29}},
+                                                       {"Richardson", T, {1, 0, 1}, {1, 1, 1}},
+                                                       {"CG", T, {1, 0, 1}, {1, 1, 1}}}) {
     for (const bool stock : {false, true}) {
       const Hedra::FixedMatrix<> A = entries.fixed();
       const Vector diagonal = vectorOf(A.getDomainMap(), entries.diagonal()), b = vectorOf(A.getDomainMap(), right);
       Hedra::Solver<> solver(A, deck(method, "None", 1e-12).set("Use Stock Method", stock));
-      solver.setPreconditioner(Hedra::Shell<>(A.getDomainMap(), [&](const Vector& r, Vector& z) { Hedra::field(z) <<= Hedra::field(r) / Hedra::field(diagonal); }));
+      solver.setPreconditioner(Hedra::Shell<>(A.getDomainMap(), [&](const Vector& r, Vector& z) {
+        Hedra::field(z) <<= Hedra::field(r) / Hedra::field(diagonal);
+      }));
       Vector x(A.getDomainMap());
       const auto round = [&] {
         Hedra::field(x) <<= 0;
@@ -53,11 +60,13 @@ HEDRA_TEST(SolversCases, S2NothingToDo) {
   for (const ParameterList& settings : decks) {
     const Solved exact = solve(A, settings, {1, 0, 1}, {1, 1, 1}), zero = solve(A, settings, {0, 0, 0}, {4, 5, 6});
     EXPECT_TRUE(exact.converged() && exact.iterations == 0 && near(exact.x, {1, 1, 1}, 0)) << nameOf(settings);
-    EXPECT_TRUE(zero.converged() && zero.iterations == 0 && zero.relativeResidual == 0 && near(zero.x, {0, 0, 0}, 0)) << nameOf(settings);
+    EXPECT_TRUE(zero.converged() && zero.iterations == 0 && zero.relativeResidual == 0 && near(zero.x, {0, 0, 0}, 0))
+        << nameOf(settings);
     MultiVector B(A.getRangeMap(), 2), X(A.getDomainMap(), 2);
     Tpetra::deep_copy(*B.getVectorNonConst(1), vectorOf(B.getMap(), {1, 0, 1}));
     const Hedra::Result both = Hedra::Solver<>(A, settings).solve(B, X);
-    EXPECT_TRUE(both.converged() && both.columns.size() == 2 && both.columns[0].iterations == 0 && both.iterations > 0) << nameOf(settings);
+    EXPECT_TRUE(both.converged() && both.columns.size() == 2 && both.columns[0].iterations == 0 && both.iterations > 0)
+        << nameOf(settings);
     EXPECT_TRUE(near(gathered(X, 0), {0, 0, 0}, 0) && near(gathered(X, 1), {1, 1, 1}, 1e-9)) << nameOf(settings);
   }
 }
@@ -68,7 +77,8 @@ HEDRA_TEST(SolversCases, S3AnExactHitIsNoBreakdown) {
   for (const std::string& method : krylovMethods) {
     for (const char* preconditioner : {"None", "Jacobi"}) {
       const Solved solved = solve(A.fixed(), deck(method, preconditioner), {1, 2, 2, 3, 3, 4});
-      EXPECT_TRUE(solved.converged() && solved.iterations <= 2 && near(solved.x, {0.5, 2.0 / 3, 1, 1, 1.5, 4.0 / 3})) << method << ": " << solved;
+      EXPECT_TRUE(solved.converged() && solved.iterations <= 2 && near(solved.x, {0.5, 2.0 / 3, 1, 1, 1.5, 4.0 / 3}))
+          << method << ": " << solved;
     }
   }
 }
@@ -76,14 +86,17 @@ HEDRA_TEST(SolversCases, S3AnExactHitIsNoBreakdown) {
 HEDRA_TEST(SolversCases, S4ANanHasAStatusOfItsOwnAndTheNextSolveWorks) {
   Hedra::FixedMatrix<> A = Sparse::tridiagonal(3).fixed();
   bool poisoned = false;
-  const Hedra::Shell<> M(A.getDomainMap(), [&](const Vector& r, Vector& z) { Hedra::field(z) <<= Hedra::field(r) * (poisoned ? notANumber : 1); });
+  const Hedra::Shell<> M(A.getDomainMap(), [&](const Vector& r, Vector& z) {
+    Hedra::field(z) <<= Hedra::field(r) * (poisoned ? notANumber : 1);
+  });
   for (const ParameterList& settings : everyWay()) {
     Hedra::Solver<> solver(A, settings);
     solver.setPreconditioner(M);
     for (const bool inB : {true, false}) {
       poisoned = !inB;
       const Solved bad = solve(solver, A.getDomainMap(), {1, inB ? notANumber : 0, 1}, {7, 8, 9});
-      EXPECT_TRUE(bad.status == Hedra::Status::NonFinite || (!inB && !bad.whyStock.empty() && !bad.converged())) << nameOf(settings) << ": " << bad;
+      EXPECT_TRUE(bad.status == Hedra::Status::NonFinite || (!inB && !bad.whyStock.empty() && !bad.converged()))
+          << nameOf(settings) << ": " << bad;
       EXPECT_TRUE(near(bad.x, {7, 8, 9}, 0)) << nameOf(settings);
       poisoned = false;
       EXPECT_TRUE(near(solve(solver, A.getDomainMap(), {1, 0, 1}).x, {1, 1, 1}, 1e-9)) << nameOf(settings);
@@ -98,7 +111,11 @@ HEDRA_TEST(SolversCases, S8AZeroDiagonalIsNamedAndPlainGmresCopes) {
   for (const Sparse& entries : {absent, stored}) {
     for (const char* preconditioner : {"Jacobi", "Chebyshev"}) {
       for (const bool stock : {false, true}) {
-        EXPECT_TRUE(refuses([&] { solve(entries.fixed(), deck("GMRES", preconditioner).set("Use Stock Preconditioner", stock), {1, 2}); }, {"row 0", "zero"}));
+        EXPECT_TRUE(refuses(
+            [&] {
+              solve(entries.fixed(), deck("GMRES", preconditioner).set("Use Stock Preconditioner", stock), {1, 2});
+            },
+            {"row 0", "zero"}));
       }
     }
     EXPECT_TRUE(near(solve(entries.fixed(), {}, {1, 2}).x, {2, 1}));
@@ -110,9 +127,10 @@ HEDRA_TEST(SolversCases, A7A10TheNextSolveUsesARefillsDiagonal) {
   Hedra::Solver<> solver(A, deck("Richardson", "Jacobi"));
   const Solved before = solve(solver, A.getDomainMap(), {1, 0, 1});
   EXPECT_TRUE(near(before.x, {1, 1, 1}, 1e-9));
-  A.updateRows("double", KOKKOS_LAMBDA(Hedra::Row<> row) {
-    for (int k = 0; k < row.size(); ++k) row[k] *= 2;
-  });
+  A.updateRows(
+      "double", KOKKOS_LAMBDA(Hedra::Row<> row) {
+        for (int k = 0; k < row.size(); ++k) row[k] *= 2;
+      });
   // With the old diagonal this iteration would diverge.
   const Solved after = solve(solver, A.getDomainMap(), {1, 0, 1});
   EXPECT_TRUE(after.iterations == before.iterations && near(after.x, {0.5, 0.5, 0.5}, 1e-9));
@@ -153,18 +171,21 @@ HEDRA_TEST(SolversCases, A6EveryMethodAndPreconditionerStaysResident) {
   std::vector<std::string> methods = krylovMethods;
   methods.emplace_back("Richardson");
   for (const std::string& method : methods) {
-    for (const ParameterList& settings : {deck(method, "Jacobi", 1e-6), deck(method, "Chebyshev", 1e-6).set("chebyshev: degree", 3),
-                                          deck(method, "Block Jacobi", 1e-6).set("partitioner: local parts", -3).set("relaxation: sweeps", 2),
-                                          deck(method, "Jacobi", 1e-6).set("relaxation: use l1", true).set("relaxation: sweeps", 3)}) {
+    for (const ParameterList& settings :
+         {deck(method, "Jacobi", 1e-6), deck(method, "Chebyshev", 1e-6).set("chebyshev: degree", 3),
+          deck(method, "Block Jacobi", 1e-6).set("partitioner: local parts", -3).set("relaxation: sweeps", 2),
+          deck(method, "Jacobi", 1e-6).set("relaxation: use l1", true).set("relaxation: sweeps", 3)}) {
       Hedra::Solver<> solver(A, settings);
       int round = 0;
       expectResident(
           [&] {
             const auto u = A.ghosted(x);
             const double shift = 5 + ++round % 7;
-            A.fillRows("refill", KOKKOS_LAMBDA(Hedra::Row<> row) {
-              for (int k = 0; k < row.size(); ++k) row[k] = row.isDiagonal(k) ? shift : -1 / (1 + u(row.index()) * u(row.column(k)) * 0.1);
-            });
+            A.fillRows(
+                "refill", KOKKOS_LAMBDA(Hedra::Row<> row) {
+                  for (int k = 0; k < row.size(); ++k)
+                    row[k] = row.isDiagonal(k) ? shift : -1 / (1 + u(row.index()) * u(row.column(k)) * 0.1);
+                });
             const Hedra::Result result = solver.solve(b, x);
             EXPECT_TRUE(result.converged() && result.iterations > 0) << method << ": " << result;
           },

@@ -13,18 +13,28 @@ ParameterList settingsOf(const std::string& content, const std::string& sublist 
 std::string xml(const std::string& name, const std::string& type, const std::string& value) {
   return text("<Parameter name=\"", name, "\" type=\"", type, "\" value=\"", value, "\"/>\n");
 }
-std::string list(const std::string& name, const std::string& body) { return text("<ParameterList name=\"", name, "\">\n", body, "</ParameterList>\n"); }
+std::string list(const std::string& name, const std::string& body) {
+  return text("<ParameterList name=\"", name, "\">\n", body, "</ParameterList>\n");
+}
 
 HEDRA_TEST(SolversDecks, EveryLayoutAndSpellingMeansTheSame) {
-  const std::string keys = xml("Convergence Tolerance", "double", "1e-6") + xml("Maximum Iterations", "int", "77"), sweeps = xml("relaxation: sweeps", "int", "2");
-  const ParameterList expected = Hedra::Deck(deck("CG", "Jacobi", 1e-6).set("Maximum Iterations", 77).set("relaxation: sweeps", 2)).effectiveSettings(*world());
+  const std::string keys = xml("Convergence Tolerance", "double", "1e-6") + xml("Maximum Iterations", "int", "77"),
+                    sweeps = xml("relaxation: sweeps", "int", "2");
+  const ParameterList expected =
+      Hedra::Deck(deck("CG", "Jacobi", 1e-6).set("Maximum Iterations", 77).set("relaxation: sweeps", 2))
+          .effectiveSettings(*world());
   const std::string stratimikos =
       xml("Linear Solver Type", "string", "Belos") + xml("Preconditioner Type", "string", "Ifpack2") +
       list("Linear Solver Types",
-           list("AztecOO", xml("Anything", "int", "1")) + list("Belos", xml("Solver Type", "string", "PseudoBlock cg") + list("VerboseObject", "") +
-                                                                           list("Solver Types", list("Pseudo Block CG", keys) + list("Block GMRES", xml("Num Blocks", "int", "4"))))) +
-      list("Preconditioner Types", list("ML", "") + list("Ifpack2", xml("Prec Type", "string", "relaxation") + xml("Overlap", "int", "0") + list("Ifpack2 Settings", sweeps)));
-  const std::string yaml = "Solver Type: CG  # the method\nConvergence Tolerance: 1.0e-6\nMaximum Iterations: 77\n'relaxation: sweeps': 2\n";
+           list("AztecOO", xml("Anything", "int", "1")) +
+               list("Belos", xml("Solver Type", "string", "PseudoBlock cg") + list("VerboseObject", "") +
+                                 list("Solver Types", list("Pseudo Block CG", keys) +
+                                                          list("Block GMRES", xml("Num Blocks", "int", "4"))))) +
+      list("Preconditioner Types",
+           list("ML", "") + list("Ifpack2", xml("Prec Type", "string", "relaxation") + xml("Overlap", "int", "0") +
+                                                list("Ifpack2 Settings", sweeps)));
+  const std::string yaml =
+      "Solver Type: CG  # the method\nConvergence Tolerance: 1.0e-6\nMaximum Iterations: 77\n'relaxation: sweeps': 2\n";
   std::ostringstream printed;
   Teuchos::writeParameterListToXmlOStream(expected, printed);
   const std::vector<std::pair<std::string, std::string>> decks{
@@ -34,12 +44,17 @@ HEDRA_TEST(SolversDecks, EveryLayoutAndSpellingMeansTheSame) {
       {list("any", list("CG", keys) + list("Ifpack2", sweeps)), ""},
       {list("any", list("Pseudo Block CG", keys + sweeps)), "/Pseudo Block CG/"},
       {"\xEF\xBB\xBF<?xml version=\"1.0\" encoding=\"UTF-8\"?>\r\n<!-- r\xC3\xA9glages -->\r\n" +
-           list("CG", xml(" Convergence Tolerance ", "double", "1.0D-6 ") + xml("Maximum Iterations", "double", "77") + xml("relaxation: sweeps", "string", "2")), ""},
+           list("CG", xml(" Convergence Tolerance ", "double", "1.0D-6 ") + xml("Maximum Iterations", "double", "77") +
+                          xml("relaxation: sweeps", "string", "2")),
+       ""},
       {yaml, ""},
-      {"%YAML 1.1\r\n---\r\nANONYMOUS:\r\n  Run:\r\n    CG:\r\n      Convergence Tolerance: 1e-6\r\n      Maximum Iterations: 77\r\n"
-       "    Ifpack2: {'relaxation: sweeps': 2}\r\n...\r\n", "Run"},
-            {printed.str(), ""}};
-for (const auto& [content, sublist] : decks) EXPECT_TRUE(Teuchos::haveSameValues(settingsOf(content, sublist), expected)) << content;
+      {"%YAML 1.1\r\n---\r\nANONYMOUS:\r\n  Run:\r\n    CG:\r\n      Convergence Tolerance: 1e-6\r\n      Maximum "
+       "Iterations: 77\r\n"
+       "    Ifpack2: {'relaxation: sweeps': 2}\r\n...\r\n",
+       "Run"},
+      {printed.str(), ""}};
+  for (const auto& [content, sublist] : decks)
+    EXPECT_TRUE(Teuchos::haveSameValues(settingsOf(content, sublist), expected)) << content;
   EXPECT_EQ(expected.get<std::string>("Solver Type"), "HEDRA CG");
   EXPECT_EQ(expected.get<std::string>("Residual Scaling"), "Norm of RHS");
 }
@@ -48,9 +63,11 @@ HEDRA_TEST(SolversDecks, S6AMistypedKeyIsAnErrorAndAMisplacedOneAWarning) {
   const Hedra::FixedMatrix<> A = Sparse::tridiagonal(3).fixed();
   const auto making = [&](const ParameterList& settings) { return [&A, settings] { Hedra::Solver<>(A, settings); }; };
   for (const std::string method : {"CG", "GMRES", "BiCGStab", "MINRES"}) {
-    EXPECT_TRUE(refuses(making(deck(method).set("Convergence Tolerence", 1e-3)), {"\"Convergence Tolerence\"", "Did you mean \"Convergence Tolerance\""}));
+    EXPECT_TRUE(refuses(making(deck(method).set("Convergence Tolerence", 1e-3)),
+                        {"\"Convergence Tolerence\"", "Did you mean \"Convergence Tolerance\""}));
   }
-  EXPECT_TRUE(refuses(making(deck("CG", "Jacobi").set("relaxation: sweep", 2)), {"\"relaxation: sweep\"", "Did you mean \"relaxation: sweeps\""}));
+  EXPECT_TRUE(refuses(making(deck("CG", "Jacobi").set("relaxation: sweep", 2)),
+                      {"\"relaxation: sweep\"", "Did you mean \"relaxation: sweeps\""}));
   EXPECT_TRUE(refuses(making(deck("GMERS")), {"no method \"GMERS\"", "\"GMRES\""}));
   EXPECT_TRUE(refuses(making(deck("CG", "Jacoby")), {"no preconditioner", "\"Jacobi\""}));
   EXPECT_TRUE(refuses(making(deck("CG").set("Maximum Iterations", 2.5)), {"whole number", "2.5"}));
@@ -68,37 +85,46 @@ HEDRA_TEST(SolversDecks, S6AMistypedKeyIsAnErrorAndAMisplacedOneAWarning) {
 }
 
 HEDRA_TEST(SolversDecks, ABadFileNamesItselfAndTheCause) {
-  const auto reading = [](const std::string& content, const std::string& sublist = "") { return [=] { settingsOf(content, sublist); }; };
+  const auto reading = [](const std::string& content, const std::string& sublist = "") {
+    return [=] { settingsOf(content, sublist); };
+  };
   const std::string tolerance = xml("Convergence Tolerance", "double", "1e-6");
   EXPECT_TRUE(refuses([] { Hedra::Deck("no such deck.xml").loaded(*world()); }, {"no such deck.xml", "cannot open"}));
   EXPECT_TRUE(refuses(reading(" \n"), {"-deck", "empty"}));
   EXPECT_TRUE(refuses(reading("<ParameterList>\n" + tolerance), {"-deck", "XML"}));
   EXPECT_TRUE(refuses(reading("a: [1\nb"), {"-deck", "YAML"}));
-  EXPECT_TRUE(refuses(reading(list("a", xml("Convergence Tolerance", "double", "1,5e-6"))), {"must be a number", "1,5e-6"}));
+  EXPECT_TRUE(
+      refuses(reading(list("a", xml("Convergence Tolerance", "double", "1,5e-6"))), {"must be a number", "1,5e-6"}));
   EXPECT_TRUE(refuses(reading(list("a", tolerance + xml("Convergence Tolerance", "double", "1"))), {"given twice"}));
   EXPECT_TRUE(refuses(reading(list("a", list("Solver", tolerance)), "Solvr"), {"no list at \"Solvr\"", "\"Solver\""}));
   EXPECT_TRUE(refuses(reading(list("a", list("Physics", tolerance))), {"\"Physics\"", "path"}));
   EXPECT_TRUE(refuses(reading(list("a", list("CG", "") + list("MINRES", ""))), {"several methods"}));
-  EXPECT_TRUE(refuses(reading(list("a", xml("Solver Type", "string", "GMRES") + list("Block GMRES", tolerance))), {"Make them agree"}));
+  EXPECT_TRUE(refuses(reading(list("a", xml("Solver Type", "string", "GMRES") + list("Block GMRES", tolerance))),
+                      {"Make them agree"}));
   EXPECT_TRUE(refuses(reading(std::string("\xFF\xFE<\0", 4)), {"UTF-16"}));
 }
 
 HEDRA_TEST(SolversDecks, ASettingThatTheResidentMethodLacksSelectsTheStockOne) {
   const Hedra::FixedMatrix<> A = Sparse::tridiagonal(3).fixed();
   const Solved stock = solve(A, deck("GMRES").set("Orthogonalization", "IMGS"), {1, 0, 1});
-  EXPECT_TRUE(stock.converged() && stock.method == "PSEUDOBLOCK GMRES" && stock.whyStock.find("Orthogonalization") != std::string::npos);
-  EXPECT_EQ(solve(A, deck("Block GMRES").set("Orthogonalization", "DGKS").set("Block Size", 1), {1, 0, 1}).method, "HEDRA GMRES");
+  EXPECT_TRUE(stock.converged() && stock.method == "PSEUDOBLOCK GMRES" &&
+              stock.whyStock.find("Orthogonalization") != std::string::npos);
+  EXPECT_EQ(solve(A, deck("Block GMRES").set("Orthogonalization", "DGKS").set("Block Size", 1), {1, 0, 1}).method,
+            "HEDRA GMRES");
   EXPECT_TRUE(refuses([&] { solve(A, deck("HEDRA GMRES").set("Block Size", 2), {1, 0, 1}); }, {"Block Size"}));
 }
 
 HEDRA_TEST(SolversDecks, AFailingSystemIsWrittenOutAndFailsTheSameWay) {
   const TemporaryFile matrix("<&\"A.mtx"), right("<&\"b.mtx"), guess("<&\"x0.mtx"), settings("<&\"deck.xml");
   const std::string prefix = matrix.path().substr(0, matrix.path().size() - 5);
-  const ParameterList failing = deck("BiCGStab", "Jacobi").set("Maximum Iterations", 3).set("Write Failed System", prefix);
-  const Solved first = solve(Sparse::diffusion(6, 0.3).fixed(scatteredMap(36, 1)), failing, randomValues(36, 1), randomValues(36, 2));
+  const ParameterList failing =
+      deck("BiCGStab", "Jacobi").set("Maximum Iterations", 3).set("Write Failed System", prefix);
+  const Solved first =
+      solve(Sparse::diffusion(6, 0.3).fixed(scatteredMap(36, 1)), failing, randomValues(36, 1), randomValues(36, 2));
 
   const Hedra::FixedMatrix<> A = Hedra::readMatrix(matrix.path(), world());
-  const Solved again = solve(A, settings.path(), gathered(Hedra::readVectors(right.path(), A.getRangeMap())), gathered(Hedra::readVectors(guess.path(), A.getRangeMap())));
+  const Solved again = solve(A, settings.path(), gathered(Hedra::readVectors(right.path(), A.getRangeMap())),
+                             gathered(Hedra::readVectors(guess.path(), A.getRangeMap())));
   EXPECT_TRUE(again.status == Hedra::Status::IterationLimit && near(again.x, first.x, 1e-11));
 
   std::ostringstream printed;

@@ -21,12 +21,18 @@ HEDRA_TEST(SolversInterfaces, APlainBelosProgramGetsResidentMethodsFromTheFactor
   const Sparse entries = Sparse::diffusion(7);
   const auto A = entries.stock(scatteredMap(49, 1));
   const Values b = randomValues(49, 1);
-  const RCP<const Tpetra::Operator<>> own = Teuchos::rcp(new Hedra::Jacobi<>(A)), foreign = Teuchos::rcp(new Hedra::Shell<>(A->getDomainMap(), [&](const Vector& r, Vector& z) { own->apply(r, z); }));
+  const RCP<const Tpetra::Operator<>> own = Teuchos::rcp(new Hedra::Jacobi<>(A)),
+                                      foreign = Teuchos::rcp(new Hedra::Shell<>(
+                                          A->getDomainMap(), [&](const Vector&r, Vector&z) { own->apply(r, z); }));
   int side = 0;
-  for (const char* name : {"HEDRA CG", "HEDRA PIPELINED CG", "Hedra GMRES", "HEDRA FLEXIBLE GMRES", "HEDRA BICGSTAB", "HEDRA RICHARDSON"}) {
-    const auto manager = factory.create(name, Teuchos::parameterList(ParameterList().set("Convergence Tolerance", 1e-4).set("Maximum Iterations", 500)));
+  for (const char* name : {"HEDRA CG", "HEDRA PIPELINED CG", "Hedra GMRES", "HEDRA FLEXIBLE GMRES", "HEDRA BICGSTAB",
+                           "HEDRA RICHARDSON"}) {
+    const auto manager = factory.create(
+        name,
+        Teuchos::parameterList(ParameterList().set("Convergence Tolerance", 1e-4).set("Maximum Iterations", 500)));
     const auto x = Teuchos::rcp(new MultiVector(A->getDomainMap(), 1));
-    const auto problem = Teuchos::rcp(new Belos::LinearProblem<double, MultiVector, Tpetra::Operator<>>(A, x, Teuchos::rcp(new Vector(vectorOf(A->getRangeMap(), b)))));
+    const auto problem = Teuchos::rcp(new Belos::LinearProblem<double, MultiVector, Tpetra::Operator<>>(
+        A, x, Teuchos::rcp(new Vector(vectorOf(A->getRangeMap(), b)))));
     if (side % 3 != 1) problem->setLeftPrec(side % 2 == 0 ? own : foreign);
     if (side++ % 3 != 0) problem->setRightPrec(foreign);
     problem->setProblem();
@@ -38,19 +44,40 @@ HEDRA_TEST(SolversInterfaces, APlainBelosProgramGetsResidentMethodsFromTheFactor
       EXPECT_TRUE(manager->achievedTol() <= tolerance && manager->getNumIters() > 0);
     }
   }
-  EXPECT_TRUE(refuses([&] { factory.create("HEDRA CG", Teuchos::parameterList(ParameterList().set("Maximum Iteration", 1))); }, {"Maximum Iterations"}));
+  EXPECT_TRUE(
+      refuses([&] { factory.create("HEDRA CG", Teuchos::parameterList(ParameterList().set("Maximum Iteration", 1))); },
+              {"Maximum Iterations"}));
 }
 
 HEDRA_TEST(SolversInterfaces, S5EveryMethodOnEverySideConvergesOrIsRefusedAtSetUp) {
   const Sparse entries = Sparse::diffusion(7);
   const Hedra::FixedMatrix<> A = entries.fixed();
   const Values b = randomValues(49, 1);
-  for (const std::string method : {"CG", "Block CG", "Pipelined CG", "GMRES", "Block GMRES", "Flexible GMRES", "BiCGStab", "Richardson", "MINRES", "TFQMR",
-                                   "Pseudo Block TFQMR", "GCRODR", "LSQR", "PCPG", "Hybrid Block GMRES", "TPETRA CG SINGLE REDUCE", "TPETRA GMRES",
-                                   "TPETRA GMRES PIPELINE", "TPETRA GMRES SINGLE REDUCE", "TPETRA GMRES S-STEP"}) {
+  for (const std::string method : {"CG",
+                                   "Block CG",
+                                   "Pipelined CG",
+                                   "GMRES",
+                                   "Block GMRES",
+                                   "Flexible GMRES",
+                                   "BiCGStab",
+                                   "Richardson",
+                                   "MINRES",
+                                   "TFQMR",
+                                   "Pseudo Block TFQMR",
+                                   "GCRODR",
+                                   "LSQR",
+                                   "PCPG",
+                                   "Hybrid Block GMRES",
+                                   "TPETRA CG SINGLE REDUCE",
+                                   "TPETRA GMRES",
+                                   "TPETRA GMRES PIPELINE",
+                                   "TPETRA GMRES SINGLE REDUCE",
+                                   "TPETRA GMRES S-STEP"}) {
     for (int variant = method == "Richardson" ? 2 : 0; variant < 6; ++variant) {
       const bool left = variant >= 4, preconditioned = variant >= 2;
-      const ParameterList settings = deck(method, preconditioned ? "Jacobi" : "None", 1e-8).set("Preconditioner Side", left ? "Left" : "Right").set("Use Stock Method", variant % 2 != 0);
+      const ParameterList settings = deck(method, preconditioned ? "Jacobi" : "None", 1e-8)
+                                         .set("Preconditioner Side", left ? "Left" : "Right")
+                                         .set("Use Stock Method", variant % 2 != 0);
       if ((left && (method == "BiCGStab" || method == "Flexible GMRES")) || (preconditioned && method == "LSQR")) {
         EXPECT_TRUE(refuses([&] { Hedra::Solver<>(A, settings); }, {method}));
         continue;
@@ -58,7 +85,8 @@ HEDRA_TEST(SolversInterfaces, S5EveryMethodOnEverySideConvergesOrIsRefusedAtSetU
       Hedra::Solver<> solver(A, settings);
       for (const Values& right : {b, Values(49, 1)}) {
         const Solved solved = solve(solver, A.getDomainMap(), right);
-        EXPECT_TRUE(solved.converged() && trueResidual(entries, right, solved.x) <= 1e-8) << method << ", variant " << variant << ": " << solved;
+        EXPECT_TRUE(solved.converged() && trueResidual(entries, right, solved.x) <= 1e-8)
+            << method << ", variant " << variant << ": " << solved;
       }
     }
   }
@@ -75,15 +103,21 @@ HEDRA_TEST(SolversInterfaces, AThyraProgramSelectsHedraInItsDeck) {
   Hedra::registerWithStratimikos(builder);
   builder.setParameterList(settings);
   const auto factory = builder.createLinearSolveStrategy("");
-  const auto solver = Thyra::linearOpWithSolve<double>(*factory, Thyra::createConstLinearOp(RCP<const Tpetra::Operator<>>(A)));
+  const auto solver =
+      Thyra::linearOpWithSolve<double>(*factory, Thyra::createConstLinearOp(RCP<const Tpetra::Operator<>>(A)));
 
   const Values b = randomValues(49, 1);
   const auto x = Teuchos::rcp(new Vector(A->getDomainMap()));
   const auto right = Thyra::createConstVector(RCP<const Vector>(new Vector(vectorOf(A->getRangeMap(), b))));
-  const Thyra::SolveCriteria<double> loose({Thyra::SOLVE_MEASURE_NORM_RESIDUAL, Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL}, 1e-3);
+  const Thyra::SolveCriteria<double> loose(
+      {Thyra::SOLVE_MEASURE_NORM_RESIDUAL, Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL}, 1e-3);
   const auto first = solver->solve(Thyra::NOTRANS, *right, Thyra::createVector(x).ptr(), Teuchos::ptrFromRef(loose));
-  EXPECT_TRUE(first.solveStatus == Thyra::SOLVE_STATUS_CONVERGED && first.achievedTol <= 1e-3 && first.achievedTol > 1e-6) << first.message;
-  EXPECT_NE(solver->solve(Thyra::NOTRANS, *right, Thyra::createVector(x).ptr()).message.find("HEDRA BICGSTAB: converged"), std::string::npos);
+  EXPECT_TRUE(first.solveStatus == Thyra::SOLVE_STATUS_CONVERGED && first.achievedTol <= 1e-3 &&
+              first.achievedTol > 1e-6)
+      << first.message;
+  EXPECT_NE(
+      solver->solve(Thyra::NOTRANS, *right, Thyra::createVector(x).ptr()).message.find("HEDRA BICGSTAB: converged"),
+      std::string::npos);
   EXPECT_LE(trueResidual(entries, b, gathered(*x)), 1e-10);
 }
 #endif

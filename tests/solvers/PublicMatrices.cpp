@@ -10,14 +10,17 @@ class SolversPublic : public testing::Test {
   void SetUp() override {
     if (dataFolder().empty()) GTEST_SKIP() << "HEDRA_TEST_DATA is not set";
   }
-  static Hedra::FixedMatrix<> matrix(const std::string& name) { return Hedra::readMatrix(text(dataFolder(), "/matrices/", name, ".mtx"), world()); }
+  static Hedra::FixedMatrix<> matrix(const std::string& name) {
+    return Hedra::readMatrix(text(dataFolder(), "/matrices/", name, ".mtx"), world());
+  }
   static Values ones(const Hedra::FixedMatrix<>& A) { return Values(A.getDomainMap()->getGlobalNumElements(), 1); }
 
   // Checks that the verdict is the truth.
   static Solved judged(const Hedra::FixedMatrix<>& A, const Hedra::Deck& settings, const Values& b) {
     Solved solved = solve(A, settings, b);
     const double tolerance = settings.effectiveSettings(*world()).get<double>("Convergence Tolerance");
-    EXPECT_TRUE(!solved.converged() || trueResidual(Sparse::of(*A.crsMatrix()), b, solved.x) <= 1.05 * tolerance) << solved;
+    EXPECT_TRUE(!solved.converged() || trueResidual(Sparse::of(*A.crsMatrix()), b, solved.x) <= 1.05 * tolerance)
+        << solved;
     return solved;
   }
 };
@@ -27,12 +30,15 @@ TEST_F(SolversPublic, TheThreeDecks) {
   for (const char* name : {"bcsstk13", "ani4", "pts5ldd03"}) {
     const Hedra::FixedMatrix<> A = matrix(name);
     const Solved solved = judged(A, decks + "stratimikos_cg.xml", applied(A, ones(A)));
-    EXPECT_TRUE(solved.converged() && solved.method == "HEDRA CG" && solved.relativeResidual <= 1e-10) << name << ": " << solved;
+    EXPECT_TRUE(solved.converged() && solved.method == "HEDRA CG" && solved.relativeResidual <= 1e-10)
+        << name << ": " << solved;
   }
   const Hedra::FixedMatrix<> A = matrix("pts5ldd03");
-  const Hedra::Deck albany(decks + "albany_steadyheat2d_excerpt.yaml", "Piro/NOX/Direction/Newton/Stratimikos Linear Solver/Stratimikos");
+  const Hedra::Deck albany(decks + "albany_steadyheat2d_excerpt.yaml",
+                           "Piro/NOX/Direction/Newton/Stratimikos Linear Solver/Stratimikos");
   const Hedra::Deck lifev(decks + "lifev_belos.xml", "Solver: Operator List/Trilinos: Belos List");
-  for (const auto& [settings, restart, tolerance, preconditioner] : {std::tuple{albany, 50, 1e-5, "ILUT"}, {lifev, 100, 1e-10, "None"}}) {
+  for (const auto& [settings, restart, tolerance, preconditioner] :
+       {std::tuple{albany, 50, 1e-5, "ILUT"}, {lifev, 100, 1e-10, "None"}}) {
     const ParameterList effective = settings.effectiveSettings(*world());
     EXPECT_EQ(effective.get<int>("Num Blocks"), restart);
     EXPECT_DOUBLE_EQ(effective.get<double>("Convergence Tolerance"), tolerance);
@@ -47,10 +53,14 @@ TEST_F(SolversPublic, S5S7SidesAndManyRestarts) {
   const Hedra::FixedMatrix<> A = matrix("pts5ldd03");
   const Values b = applied(A, ones(A));
   for (const char* method : {"CG", "Pipelined CG", "GMRES", "Richardson"}) {
-    for (const char* side : {"Left", "Right"}) EXPECT_TRUE(judged(A, deck(method, "Jacobi", 1e-8).set("Preconditioner Side", side), b).converged()) << method;
+    for (const char* side : {"Left", "Right"})
+      EXPECT_TRUE(judged(A, deck(method, "Jacobi", 1e-8).set("Preconditioner Side", side), b).converged()) << method;
   }
   for (const bool stock : {false, true}) {
-    const Solved solved = judged(A, deck("GMRES", "None", 1e-8).set("Num Blocks", 2).set("Maximum Iterations", 1000).set("Use Stock Method", stock), b);
+    const Solved solved = judged(
+        A,
+        deck("GMRES", "None", 1e-8).set("Num Blocks", 2).set("Maximum Iterations", 1000).set("Use Stock Method", stock),
+        b);
     EXPECT_TRUE(solved.converged() && std::abs(solved.iterations - 226) <= 3) << solved;
   }
 }
@@ -61,7 +71,8 @@ TEST_F(SolversPublic, S9HardSystemsGetAnHonestVerdict) {
   for (const std::string& method : symmetricMethods) {
     EXPECT_EQ(judged(indefinite, deck(method), ones(indefinite)).status, Hedra::Status::IndefiniteOperator);
     const Solved strict = judged(stiff, deck(method, "Jacobi", 1e-12), ones(stiff));
-    EXPECT_TRUE(strict.converged() == (strict.relativeResidual <= 1e-12) && strict.relativeResidual < 1e-8) << method << ": " << strict;
+    EXPECT_TRUE(strict.converged() == (strict.relativeResidual <= 1e-12) && strict.relativeResidual < 1e-8)
+        << method << ": " << strict;
   }
   const Solved stuck = judged(singular, deck("GMRES"), ones(singular));
   EXPECT_TRUE(stuck.status == Hedra::Status::Stagnation || stuck.status == Hedra::Status::Breakdown) << stuck;
@@ -71,7 +82,8 @@ TEST_F(SolversPublic, S9HardSystemsGetAnHonestVerdict) {
 // Rounding alone moves BiCGStab's count by a factor of two on the hard ones, so it is compared over several b.
 TEST_F(SolversPublic, ResidentMethodsConvergeWhereTheirTwinsDo) {
   if (ranks() > 1 || onGpu) GTEST_SKIP() << "the stock methods take long";
-  for (const std::string name : {"bcsstk13", "west0067", "zenios", "jagmesh7", "full_symmetric", "olm1000", "pts5ldd03", "plskz362", "Ragusa16", "bfwa62", "ani4", "bcsstk01"}) {
+  for (const std::string name : {"bcsstk13", "west0067", "zenios", "jagmesh7", "full_symmetric", "olm1000", "pts5ldd03",
+                                 "plskz362", "Ragusa16", "bfwa62", "ani4", "bcsstk01"}) {
     const Hedra::FixedMatrix<> A = matrix(name);
     const Values diagonal = Sparse::of(*A.crsMatrix()).diagonal();
     const std::string preconditioner = std::count(diagonal.begin(), diagonal.end(), 0.0) == 0 ? "Jacobi" : "None";
@@ -81,8 +93,10 @@ TEST_F(SolversPublic, ResidentMethodsConvergeWhereTheirTwinsDo) {
       int ours = 0, theirs = 0;
       for (unsigned seed = 0; seed < (method == "BiCGStab" ? 5U : 1U); ++seed) {
         const Values b = applied(A, seed == 0 ? ones(A) : randomValues(diagonal.size(), seed));
-        const Solved twin = judged(A, deck(method, preconditioner, 1e-8).set("Use Stock Method", true).set("Maximum Iterations", 3000), b);
-        const Solved resident = judged(A, deck(method, preconditioner, 1e-8).set("Maximum Iterations", twin.converged() ? 10000 : 300), b);
+        const Solved twin = judged(
+            A, deck(method, preconditioner, 1e-8).set("Use Stock Method", true).set("Maximum Iterations", 3000), b);
+        const Solved resident =
+            judged(A, deck(method, preconditioner, 1e-8).set("Maximum Iterations", twin.converged() ? 10000 : 300), b);
         if (!twin.converged()) break;
         EXPECT_TRUE(resident.converged()) << method << " on " << name << ": " << resident;
         ours += resident.iterations, theirs += twin.iterations;

@@ -13,7 +13,9 @@ std::int64_t liveAllocations = 0;
 
 // Hedra says what to initialise, and holds nothing once Kokkos has ended.
 int lifetime(int argc, char** argv) {
-  const auto needs = [](const char* library) { return refuses([] { const Hedra::TransferLog log; }, {text(library, " is not initialised"), "Tpetra::ScopeGuard"}); };
+  const auto needs = [](const char* library) {
+    return refuses([] { const Hedra::TransferLog log; }, {text(library, " is not initialised"), "Tpetra::ScopeGuard"});
+  };
   bool fine = needs("MPI");
   MPI_Init(&argc, &argv);
   fine = fine && needs("Kokkos");
@@ -21,10 +23,14 @@ int lifetime(int argc, char** argv) {
   {
     const Tpetra::ScopeGuard trilinos(&argc, &argv);
     namespace Tools = Kokkos::Tools::Experimental;
-    const auto count = [](const char* name, int by) { liveAllocations += std::string_view(name).rfind("Hedra", 0) == 0 ? by : 0; };
+    const auto count = [](const char* name, int by) {
+      liveAllocations += std::string_view(name).rfind("Hedra", 0) == 0 ? by : 0;
+    };
     static const std::function<void(const char*, int)> counter = count;
-    Tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t) { counter(name, 1); });
-    Tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t) { counter(name, -1); });
+    Tools::set_allocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t) { counter(name, 1); });
+    Tools::set_deallocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t) { counter(name, -1); });
     const Hedra::FixedMatrix<> A = Sparse::tridiagonal(3).fixed();
     Vector x(A.getDomainMap());
     fine = fine && Hedra::Solver<>(A).solve(vectorOf(A.getRangeMap(), {1, 0, 1}), x).converged() && liveAllocations > 0;

@@ -44,7 +44,9 @@ struct Cube {
   Numbering numbering = Numbering::Lattice;
 
   KOKKOS_FUNCTION std::int64_t nodes() const { return std::int64_t{n} * n * n; }
-  KOKKOS_FUNCTION std::int64_t elements() const { return std::int64_t{n - 1} * (n - 1) * (n - 1) * (corners == 4 ? 6 : 1); }
+  KOKKOS_FUNCTION std::int64_t elements() const {
+    return std::int64_t{n - 1} * (n - 1) * (n - 1) * (corners == 4 ? 6 : 1);
+  }
 
   KOKKOS_FUNCTION std::int64_t latticeNode(std::int64_t element, int corner) const {
     const std::int64_t m = n - 1, cell = corners == 4 ? element / 6 : element;
@@ -59,7 +61,8 @@ struct Cube {
   KOKKOS_FUNCTION GO number(std::int64_t lattice) const {
     if (numbering == Numbering::Random) return shuffled(lattice, nodes());
     if (numbering == Numbering::Lattice || lattice / 64 == nodes() / 64) return lattice;
-    return lattice / 64 * 64 + shuffled((shuffled(lattice % 64, 64) + static_cast<std::int64_t>(64 * uniform(lattice / 64))) % 64, 64);
+    return lattice / 64 * 64 +
+           shuffled((shuffled(lattice % 64, 64) + static_cast<std::int64_t>(64 * uniform(lattice / 64))) % 64, 64);
   }
 
   // The lattice, with its inner nodes moved a little.
@@ -70,12 +73,14 @@ struct Cube {
 
   // A rank's share of the elements, by global node numbers.
   Hedra::DeviceArray<GO> connectivity(const Hedra::Comm& comm) const {
-    const std::int64_t first = elements() * comm.getRank() / comm.getSize(), past = elements() * (comm.getRank() + 1) / comm.getSize();
+    const std::int64_t first = elements() * comm.getRank() / comm.getSize(),
+                       past = elements() * (comm.getRank() + 1) / comm.getSize();
     const Hedra::DeviceArray<GO> all("connectivity", (past - first) * corners);
     const Cube cube = *this;
     Kokkos::parallel_for(
-        "connect", Range(0, all.size()),
-        KOKKOS_LAMBDA(std::int64_t k) { all(k) = cube.number(cube.latticeNode(first + k / cube.corners, static_cast<int>(k % cube.corners))); });
+        "connect", Range(0, all.size()), KOKKOS_LAMBDA(std::int64_t k) {
+          all(k) = cube.number(cube.latticeNode(first + k / cube.corners, static_cast<int>(k % cube.corners)));
+        });
     return all;
   }
 
@@ -87,12 +92,14 @@ struct Cube {
   Kokkos::View<double* [3], Kokkos::LayoutRight> coordinates(const Hedra::ElementMesh<>& mesh) const {
     const Hedra::Comm& comm = *mesh.map()->getComm();
     const std::int64_t first = elements() * comm.getRank() / comm.getSize();
-    const Kokkos::View<double* [3], Kokkos::LayoutRight> x("coordinates", Hedra::Detail::localSize(*mesh.graph().crsGraph()->getColMap()));
+    const Kokkos::View<double* [3], Kokkos::LayoutRight> x(
+        "coordinates", Hedra::Detail::localSize(*mesh.graph().crsGraph()->getColMap()));
     const Hedra::ElementNodes columns = mesh.nodes();
     const Cube cube = *this;
     Kokkos::parallel_for(
         "place nodes", Range(0, mesh.elements()), KOKKOS_LAMBDA(int e) {
-          for (int k = 0; k < 3 * cube.corners; ++k) x(columns(e, k / 3).value, k % 3) = cube.coordinate(cube.latticeNode(first + e, k / 3), k % 3);
+          for (int k = 0; k < 3 * cube.corners; ++k)
+            x(columns(e, k / 3).value, k % 3) = cube.coordinate(cube.latticeNode(first + e, k / 3), k % 3);
         });
     return x;
   }
@@ -107,7 +114,8 @@ struct Laplace {
   KOKKOS_FORCEINLINE_FUNCTION static double reference(int point, int corner, int axis) {
     if (Corners == 4) return corner == 0 ? -1 : corner == axis + 1 ? 1 : 0;
     double product = (corner >> axis & 1) != 0 ? 1 : -1;
-    for (int a = 0; a < 3; ++a) product *= a == axis ? 1 : ((corner ^ point) >> a & 1) != 0 ? 0.21132486540518713 : 0.78867513459481287;
+    for (int a = 0; a < 3; ++a)
+      product *= a == axis ? 1 : ((corner ^ point) >> a & 1) != 0 ? 0.21132486540518713 : 0.78867513459481287;
     return product;
   }
 
@@ -125,9 +133,11 @@ struct Laplace {
       }
       for (int k = 0; k < 9; ++k) {
         const int r = k / 3, c = k % 3;
-        cofactor[r][c] = J[(r + 1) % 3][(c + 1) % 3] * J[(r + 2) % 3][(c + 2) % 3] - J[(r + 1) % 3][(c + 2) % 3] * J[(r + 2) % 3][(c + 1) % 3];
+        cofactor[r][c] = J[(r + 1) % 3][(c + 1) % 3] * J[(r + 2) % 3][(c + 2) % 3] -
+                         J[(r + 1) % 3][(c + 2) % 3] * J[(r + 2) % 3][(c + 1) % 3];
       }
-      const double weight = (Corners == 4 ? 1.0 / 6 : 0.125) / fabs(J[0][0] * cofactor[0][0] + J[0][1] * cofactor[0][1] + J[0][2] * cofactor[0][2]);
+      const double weight = (Corners == 4 ? 1.0 / 6 : 0.125) /
+                            fabs(J[0][0] * cofactor[0][0] + J[0][1] * cofactor[0][1] + J[0][2] * cofactor[0][2]);
       for (int k = 0; k < 9; ++k) {
         const double *a = cofactor[k / 3], *b = cofactor[k % 3];
         metric[k / 3][k % 3] = weight * (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]);
@@ -141,20 +151,26 @@ struct Laplace {
     double flux[3] = {};
     for (int k = 0; k < 9; ++k) flux[k / 3] += metric[k / 3][k % 3] * reference(point, a, k % 3);
     HEDRA_UNROLL
-    for (int b = 0; b < Corners; ++b) add(b, flux[0] * reference(point, b, 0) + flux[1] * reference(point, b, 1) + flux[2] * reference(point, b, 2));
+    for (int b = 0; b < Corners; ++b)
+      add(b, flux[0] * reference(point, b, 0) + flux[1] * reference(point, b, 1) + flux[2] * reference(point, b, 2));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Hedra::ElementRow<Corners>& row) const {
-    integrate(row.element(), [&](int point, const auto& metric) { addRow(point, metric, row.node(), [&](int b, double value) { row[b] += value; }); });
+    integrate(row.element(), [&](int point, const auto& metric) {
+      addRow(point, metric, row.node(), [&](int b, double value) { row[b] += value; });
+    });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Hedra::ElementMatrix<Corners>& K) const {
     integrate(K.element(), [&](int point, const auto& metric) {
       HEDRA_UNROLL
-      for (int a = 0; a < Corners; ++a) addRow(point, metric, a, [&](int b, double value) { K(a, b) += b >= a ? value : 0; });
+      for (int a = 0; a < Corners; ++a)
+        addRow(point, metric, a, [&](int b, double value) { K(a, b) += b >= a ? value : 0; });
     });
     HEDRA_UNROLL
-    for (int k = 0; k < Corners * Corners; ++k) K(k / Corners, k % Corners) = k % Corners < k / Corners ? K(k % Corners, k / Corners) : K(k / Corners, k % Corners);
+    for (int k = 0; k < Corners * Corners; ++k)
+      K(k / Corners, k % Corners) =
+          k % Corners < k / Corners ? K(k % Corners, k / Corners) : K(k / Corners, k % Corners);
   }
 };
 

@@ -11,7 +11,9 @@ struct RandomElement {
   static constexpr int size = 2 * Nodes;
   Hedra::DeviceArray<const int> numbers;
 
-  KOKKOS_FUNCTION static double entry(int number, int i, int j) { return uniform((number * 16 + i) * 16 + j + Nodes * 1000000) - 0.5; }
+  KOKKOS_FUNCTION static double entry(int number, int i, int j) {
+    return uniform((number * 16 + i) * 16 + j + Nodes * 1000000) - 0.5;
+  }
   KOKKOS_FUNCTION static double load(int number, int i) { return entry(number, i, 15); }
 
   KOKKOS_FUNCTION void operator()(Hedra::ElementRow<Nodes, 2>& row) const {
@@ -23,15 +25,19 @@ struct RandomElement {
     for (int i = 0; i < size; ++i) K.load(i) += load(numbers(K.element()), i);
   }
   KOKKOS_FUNCTION void operator()(Hedra::ElementAction<Nodes, 2>& action) const {
-    for (int k = 0; k < size * size; ++k) action.y[k / size] += entry(numbers(action.element), k / size, k % size) * action.x[k % size];
+    for (int k = 0; k < size * size; ++k)
+      action.y[k / size] += entry(numbers(action.element), k / size, k % size) * action.x[k % size];
   }
 };
 
 struct RandomMesh {
   // Odd seeds give Hedra a map of owners, and even ones let it choose. With a hub, one node is in most triangles.
-  RandomMesh(unsigned seed, GO nodes, bool hub = false) : expected{2 * nodes, 2 * nodes}, loads(2 * nodes), random_(seed), nodes_(nodes) {
-    const std::vector<Hedra::ElementBlock<>> blocks{{generate(triangles, hub), 3}, {generate(quadrilaterals, false), 4}};
-    mesh = seed % 2 != 0 ? Hedra::ElementMesh<>(scatteredMap(nodes, seed), blocks, 2) : Hedra::ElementMesh<>(world(), blocks, 2);
+  RandomMesh(unsigned seed, GO nodes, bool hub = false)
+      : expected{2 * nodes, 2 * nodes}, loads(2 * nodes), random_(seed), nodes_(nodes) {
+    const std::vector<Hedra::ElementBlock<>> blocks{{generate(triangles, hub), 3},
+                                                    {generate(quadrilaterals, false), 4}};
+    mesh = seed % 2 != 0 ? Hedra::ElementMesh<>(scatteredMap(nodes, seed), blocks, 2)
+                         : Hedra::ElementMesh<>(world(), blocks, 2);
   }
 
   RandomElement<3> triangles;
@@ -51,7 +57,8 @@ struct RandomMesh {
       for (int a = 1; a < Nodes; ++a) corner[a] = hub && a == 1 ? 0 : static_cast<GO>((e + random_() % 9) % nodes_);
       for (int i = 0; i < 2 * Nodes; ++i) {
         loads[2 * corner[i / 2] + i % 2] += functor.load(e, i);
-        for (int j = 0; j < 2 * Nodes; ++j) expected.entries[{2 * corner[i / 2] + i % 2, 2 * corner[j / 2] + j % 2}] += functor.entry(e, i, j);
+        for (int j = 0; j < 2 * Nodes; ++j)
+          expected.entries[{2 * corner[i / 2] + i % 2, 2 * corner[j / 2] + j % 2}] += functor.entry(e, i, j);
       }
       if (static_cast<int>(random_() % ranks()) != rank()) continue;
       mine.insert(mine.end(), corner.begin(), corner.end());
@@ -65,7 +72,8 @@ struct RandomMesh {
   GO nodes_;
 };
 
-inline constexpr std::array strategies{Hedra::Strategy::Default, Hedra::Strategy::Gathered, Hedra::Strategy::Coloured, Hedra::Strategy::Atomic};
+inline constexpr std::array strategies{Hedra::Strategy::Default, Hedra::Strategy::Gathered, Hedra::Strategy::Coloured,
+                                       Hedra::Strategy::Atomic};
 
 // A chain of two-node elements, dealt to the ranks in turn.
 inline std::vector<GO> chain(const std::vector<GO>& nodes) {

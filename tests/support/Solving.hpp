@@ -8,11 +8,16 @@
 
 namespace Support {
 
-inline const std::vector<std::string> symmetricMethods{"CG", "Pipelined CG"}, generalMethods{"GMRES", "Flexible GMRES", "BiCGStab"};
+inline const std::vector<std::string> symmetricMethods{"CG", "Pipelined CG"},
+    generalMethods{"GMRES", "Flexible GMRES", "BiCGStab"};
 inline const std::vector<std::string> krylovMethods{"CG", "Pipelined CG", "GMRES", "Flexible GMRES", "BiCGStab"};
 
-inline ParameterList deck(const std::string& method, const std::string& preconditioner = "None", double tolerance = 1e-10) {
-  return ParameterList().set("Solver Type", method).set("Preconditioner Type", preconditioner).set("Convergence Tolerance", tolerance);
+inline ParameterList deck(const std::string& method, const std::string& preconditioner = "None",
+                          double tolerance = 1e-10) {
+  return ParameterList()
+      .set("Solver Type", method)
+      .set("Preconditioner Type", preconditioner)
+      .set("Convergence Tolerance", tolerance);
 }
 
 struct Solved : Hedra::Result {
@@ -25,7 +30,8 @@ inline Solved solve(Hedra::Solver<>& solver, const RCP<const Map>& map, const Va
   return {std::move(result), gathered(x)};
 }
 
-inline Solved solve(const Hedra::OperatorRef<>& A, const Hedra::Deck& settings, const Values& b, const Values& guess = {}) {
+inline Solved solve(const Hedra::OperatorRef<>& A, const Hedra::Deck& settings, const Values& b,
+                    const Values& guess = {}) {
   Hedra::Solver<> solver(A, settings);
   return solve(solver, A->getDomainMap(), b, guess);
 }
@@ -33,7 +39,8 @@ inline Solved solve(const Hedra::OperatorRef<>& A, const Hedra::Deck& settings, 
 inline double trueResidual(const Sparse& A, const Values& b, const Values& x) {
   const Values product = A.times(x);
   double residual = 0, size = 0;
-  for (std::size_t i = 0; i < b.size(); ++i) residual = std::hypot(residual, b[i] - product[i]), size = std::hypot(size, b[i]);
+  for (std::size_t i = 0; i < b.size(); ++i)
+    residual = std::hypot(residual, b[i] - product[i]), size = std::hypot(size, b[i]);
   return residual / size;
 }
 

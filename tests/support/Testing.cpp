@@ -15,7 +15,8 @@ std::vector<T> fromAllRanks(const Hedra::Comm& comm, const std::vector<T>& mine)
   for (int root = 0; root < comm.getSize(); ++root) {
     std::string bytes(reinterpret_cast<const char*>(mine.data()), mine.size() * sizeof(T));
     Hedra::Detail::broadcast(comm, root, bytes);
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(T)) std::memcpy(&all.emplace_back(), bytes.data() + at, sizeof(T));
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof(T))
+      std::memcpy(&all.emplace_back(), bytes.data() + at, sizeof(T));
   }
   return all;
 }
@@ -34,7 +35,8 @@ RCP<const Map> scatteredMap(GO size, unsigned seed) {
   std::vector<GO> all(size), mine;
   std::iota(all.begin(), all.end(), 0);
   std::shuffle(all.begin(), all.end(), random);
-  std::copy_if(all.begin(), all.end(), std::back_inserter(mine), [&](GO) { return static_cast<int>(random() % ranks()) == rank(); });
+  std::copy_if(all.begin(), all.end(), std::back_inserter(mine),
+               [&](GO) { return static_cast<int>(random() % ranks()) == rank(); });
   return Teuchos::rcp(new Map(size, Teuchos::arrayViewFromVector(mine), 0, world()));
 }
 
@@ -63,7 +65,8 @@ Values gathered(const MultiVector& x, std::size_t column) {
 Sparse Sparse::dense(const std::vector<Values>& rows) {
   Sparse A{static_cast<GO>(rows.size()), static_cast<GO>(rows[0].size())};
   for (GO k = 0; k < A.rows * A.columns; ++k) {
-    if (const double value = rows[k / A.columns][k % A.columns]; value != 0) A.entries[{k / A.columns, k % A.columns}] = value;
+    if (const double value = rows[k / A.columns][k % A.columns]; value != 0)
+      A.entries[{k / A.columns, k % A.columns}] = value;
   }
   return A;
 }
@@ -91,7 +94,8 @@ Sparse Sparse::random(GO rows, GO columns, unsigned seed, bool full) {
   const auto value = [&] { return std::uniform_real_distribution<double>(-1, 1)(random); };
   Sparse A{rows, columns};
   for (GO i = 0; i < rows; ++i) {
-    for (auto k = random() % 4 == 0 ? 0 : random() % 12; k > 0; --k) A.entries[{i, static_cast<GO>(random() % columns)}] = value();
+    for (auto k = random() % 4 == 0 ? 0 : random() % 12; k > 0; --k)
+      A.entries[{i, static_cast<GO>(random() % columns)}] = value();
     if (full && i % 5 != 0) A.entries[{i, columns / 3}] = value();
   }
   for (GO j = 0; full && j < columns; ++j) A.entries[{rows / 2, j}] = value();
@@ -104,16 +108,19 @@ Sparse Sparse::of(const Tpetra::CrsMatrix<>& A) {
     Tpetra::CrsMatrix<>::local_inds_host_view_type columns;
     Tpetra::CrsMatrix<>::values_host_view_type values;
     A.getLocalRowView(r, columns, values);
-    for (std::size_t k = 0; k < columns.size(); ++k) mine.push_back({A.getRowMap()->getGlobalElement(r), A.getColMap()->getGlobalElement(columns(k)), values(k)});
+    for (std::size_t k = 0; k < columns.size(); ++k)
+      mine.push_back({A.getRowMap()->getGlobalElement(r), A.getColMap()->getGlobalElement(columns(k)), values(k)});
   }
-  Sparse all{static_cast<GO>(A.getRangeMap()->getGlobalNumElements()), static_cast<GO>(A.getDomainMap()->getGlobalNumElements())};
+  Sparse all{static_cast<GO>(A.getRangeMap()->getGlobalNumElements()),
+             static_cast<GO>(A.getDomainMap()->getGlobalNumElements())};
   for (const Entry& entry : fromAllRanks(*A.getComm(), mine)) all.entries[{entry.row, entry.column}] += entry.value;
   return all;
 }
 
 Values Sparse::times(const Values& x, bool transposed) const {
   Values y(transposed ? columns : rows);
-  for (const auto& [at, value] : entries) y[transposed ? at.second : at.first] += value * x[transposed ? at.first : at.second];
+  for (const auto& [at, value] : entries)
+    y[transposed ? at.second : at.first] += value * x[transposed ? at.first : at.second];
   return y;
 }
 
@@ -142,7 +149,8 @@ RCP<Tpetra::CrsMatrix<>> Sparse::stock(const RCP<const Map>& rowMap, const RCP<c
 }
 
 Hedra::FixedMatrix<> Sparse::fixed(const RCP<const Map>& rowMap) const {
-  const auto from = stock(rowMap.is_null() ? evenMap(rows) : rowMap, rows == columns ? Teuchos::null : evenMap(columns));
+  const auto from =
+      stock(rowMap.is_null() ? evenMap(rows) : rowMap, rows == columns ? Teuchos::null : evenMap(columns));
   Hedra::FixedMatrix<> A(from->getCrsGraph());
   const auto local = from->getLocalMatrixDevice();
   A.fillRows(
@@ -154,21 +162,26 @@ Hedra::FixedMatrix<> Sparse::fixed(const RCP<const Map>& rowMap) const {
 }
 
 testing::AssertionResult near(const Values& found, const Values& expected, double tolerance) {
-  if (found.size() != expected.size()) return testing::AssertionFailure() << found.size() << " values, not " << expected.size();
+  if (found.size() != expected.size())
+    return testing::AssertionFailure() << found.size() << " values, not " << expected.size();
   double size = 0;
   for (const double value : expected) size = std::max(size, std::abs(value));
   for (std::size_t i = 0; i < found.size(); ++i) {
     if (!(std::abs(found[i] - expected[i]) <= tolerance * (size > 0 ? size : 1))) {
-      return testing::AssertionFailure() << text(std::setprecision(17), "value ", i, " is ", found[i], ", not ", expected[i]);
+      return testing::AssertionFailure() << text(std::setprecision(17), "value ", i, " is ", found[i], ", not ",
+                                                 expected[i]);
     }
   }
   return testing::AssertionSuccess();
 }
 
-testing::AssertionResult near(const MultiVector& found, const Values& expected, double tolerance) { return near(gathered(found), expected, tolerance); }
+testing::AssertionResult near(const MultiVector& found, const Values& expected, double tolerance) {
+  return near(gathered(found), expected, tolerance);
+}
 
 testing::AssertionResult near(const Sparse& found, const Sparse& expected, double tolerance) {
-  Values a{static_cast<double>(found.rows - expected.rows), static_cast<double>(found.columns - expected.columns)}, b{0, 0};
+  Values a{static_cast<double>(found.rows - expected.rows), static_cast<double>(found.columns - expected.columns)},
+      b{0, 0};
   for (const Sparse* either : {&found, &expected}) {
     for (const auto& entry : either->entries) {
       a.push_back(found.at(entry.first.first, entry.first.second));
@@ -190,9 +203,11 @@ testing::AssertionResult actsLike(const Tpetra::Operator<>& A, const Sparse& exp
   for (const bool transposed : {false, true}) {
     for (const auto& [alpha, beta, count] : {std::tuple{1.0, 0.0, 1}, {-1.5, 0.25, 1}, {2.0, 0.0, 3}, {0.5, -1.0, 3}}) {
       if (transposed && !A.hasTransposeApply()) continue;
-      MultiVector X(transposed ? A.getRangeMap() : A.getDomainMap(), count), Y(transposed ? A.getDomainMap() : A.getRangeMap(), count);
+      MultiVector X(transposed ? A.getRangeMap() : A.getDomainMap(), count),
+          Y(transposed ? A.getDomainMap() : A.getRangeMap(), count);
       for (int j = 0; j < count; ++j) {
-        const Values x = randomValues(X.getGlobalLength(), j), y = randomValues(Y.getGlobalLength(), 10 + j), product = expected.times(x, transposed);
+        const Values x = randomValues(X.getGlobalLength(), j), y = randomValues(Y.getGlobalLength(), 10 + j),
+                     product = expected.times(x, transposed);
         Tpetra::deep_copy(*X.getVectorNonConst(j), vectorOf(X.getMap(), x));
         Tpetra::deep_copy(*Y.getVectorNonConst(j), vectorOf(Y.getMap(), y));
         for (std::size_t i = 0; i < y.size(); ++i) wanted.push_back(alpha * product[i] + beta * y[i]);
@@ -212,7 +227,8 @@ testing::AssertionResult refuses(const std::function<void()>& work, const std::v
     work();
   } catch (const Hedra::Error& error) {
     for (const std::string& word : words) {
-      if (std::string(error.what()).find(word) == std::string::npos) return testing::AssertionFailure() << "\"" << word << "\" is not in: " << error.what();
+      if (std::string(error.what()).find(word) == std::string::npos)
+        return testing::AssertionFailure() << "\"" << word << "\" is not in: " << error.what();
     }
     return testing::AssertionSuccess();
   }

@@ -11,8 +11,8 @@
 #include "support/Meshes.hpp"
 
 // nvcc takes no device lambda in the private member that TEST makes, so the body is a free function.
-#define HEDRA_TEST(suite, name)         \
-  void suite##name();                   \
+#define HEDRA_TEST(suite, name)        \
+  void suite##name();                  \
   TEST(suite, name) { suite##name(); } \
   void suite##name()
 

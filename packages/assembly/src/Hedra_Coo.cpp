@@ -9,8 +9,10 @@ namespace {
 
 void requireListLengths(const Comm& comm, std::size_t rows, std::size_t columns) {
   together(comm, [&] {
-    if (rows != columns) throw Error(text("Rank ", comm.getRank(), " gave ", rows, " COO rows, but ", columns, " columns."));
-    if (rows >= INT_MAX) throw Error(text("Rank ", comm.getRank(), " gave ", rows, " COO indices; a rank may give fewer than 2^31."));
+    if (rows != columns)
+      throw Error(text("Rank ", comm.getRank(), " gave ", rows, " COO rows, but ", columns, " columns."));
+    if (rows >= INT_MAX)
+      throw Error(text("Rank ", comm.getRank(), " gave ", rows, " COO indices; a rank may give fewer than 2^31."));
   });
 }
 
@@ -24,18 +26,22 @@ std::shared_ptr<GraphState<LO, GO, Node>> graphFromCoo(const RCP<const Tpetra::M
   if (domainMap.get() != rowMap.get()) Owners<LO, GO, Node>::requireOneToOne(domainMap, "the domain map");
   const auto count = static_cast<std::int64_t>(rows.size());
   const auto ownRows = rowMap->getLocalMap(), ownColumns = domainMap->getLocalMap();
-  const auto ownRow = KOKKOS_LAMBDA(std::int64_t i) { return rows(i) < 0 || columns(i) < 0 ? -2 : ownRows.getLocalElement(rows(i)); };
+  const auto ownRow = KOKKOS_LAMBDA(std::int64_t i) {
+    return rows(i) < 0 || columns(i) < 0 ? -2 : ownRows.getLocalElement(rows(i));
+  };
 
   const auto foreign = select<int, Node>(
       "Hedra::foreign COO entries", count, KOKKOS_LAMBDA(std::int64_t i) { return ownRow(i) == -1; });
   const auto leaving = uninitialised<GlobalEntry<GO>, Node>("Hedra::leaving entries", foreign.size());
   Kokkos::parallel_for(
-      "Hedra::list leaving entries", Range<Node>(0, foreign.size()),
-      KOKKOS_LAMBDA(int k) { leaving(k) = GlobalEntry<GO>{rows(foreign(k)), columns(foreign(k))}; });
+      "Hedra::list leaving entries", Range<Node>(0, foreign.size()), KOKKOS_LAMBDA(int k) {
+        leaving(k) = GlobalEntry<GO>{rows(foreign(k)), columns(foreign(k))};
+      });
   const auto shared = std::make_shared<SharedRows<LO, GO, Node>>(*rowMap, toHost(leaving));
 
   std::vector<GO> ghosts = distinctWhere<GO, Node>(
-      count, columns, KOKKOS_LAMBDA(std::int64_t i) { return ownRow(i) >= 0 && ownColumns.getLocalElement(columns(i)) < 0; });
+      count, columns,
+      KOKKOS_LAMBDA(std::int64_t i) { return ownRow(i) >= 0 && ownColumns.getLocalElement(columns(i)) < 0; });
   for (const auto& entry : shared->arriving()) {
     if (domainMap->getLocalElement(entry.column) < 0) ghosts.push_back(entry.column);
   }
@@ -64,8 +70,9 @@ std::shared_ptr<CooPlan<Node>> planFor(const GraphState<LO, GO, Node>& graph, co
   const auto finder = graph.finder;
   const auto entryOf = uninitialised<std::int64_t, Node>("Hedra::entry of value", rows.size());
   Kokkos::parallel_for(
-      "Hedra::place COO values", Range<Node>(0, rows.size()),
-      KOKKOS_LAMBDA(std::int64_t i) { entryOf(i) = rows(i) < 0 || columns(i) < 0 ? -1 : finder.global(rows(i), columns(i)); });
+      "Hedra::place COO values", Range<Node>(0, rows.size()), KOKKOS_LAMBDA(std::int64_t i) {
+        entryOf(i) = rows(i) < 0 || columns(i) < 0 ? -1 : finder.global(rows(i), columns(i));
+      });
   return std::make_shared<CooPlan<Node>>(entryOf, graph.entries() + graph.sharedRows->entries());
 }
 
@@ -75,14 +82,17 @@ std::pair<std::shared_ptr<CooPlan<Node>>, std::shared_ptr<const HaloPlan<Node>>>
   const auto own = map.getLocalMap();
   const std::vector<GO> foreign = distinctWhere<GO, Node>(
       rows.size(), rows, KOKKOS_LAMBDA(std::int64_t i) { return rows(i) >= 0 && own.getLocalElement(rows(i)) < 0; });
-  const auto halo = std::make_shared<HaloPlan<Node>>(map.getComm(), Owners<LO, GO, Node>::find(map, foreign, "index", "the map"));
+  const auto halo =
+      std::make_shared<HaloPlan<Node>>(map.getComm(), Owners<LO, GO, Node>::find(map, foreign, "index", "the map"));
   const auto sorted = toDevice<Node>("Hedra::foreign indices", foreign);
   const auto entryOf = uninitialised<std::int64_t, Node>("Hedra::entry of value", rows.size());
   const std::int64_t owned = localSize(map), others = sorted.size();
   Kokkos::parallel_for(
       "Hedra::place COO values", Range<Node>(0, rows.size()), KOKKOS_LAMBDA(std::int64_t i) {
         const int local = own.getLocalElement(rows(i));
-        entryOf(i) = rows(i) < 0 ? -1 : local >= 0 ? local : owned + lowerBound(sorted.data(), std::int64_t{0}, others, rows(i));
+        entryOf(i) = rows(i) < 0  ? -1
+                     : local >= 0 ? local
+                                  : owned + lowerBound(sorted.data(), std::int64_t{0}, others, rows(i));
       });
   return {std::make_shared<CooPlan<Node>>(entryOf, owned + others), halo};
 }
@@ -109,9 +119,11 @@ void CooBatches<Scalar, Node>::close() {
 
 template <class LO, class GO, class Node>
 Coo<LO, GO, Node>::Coo(const Indices& indices, const RCP<const map_type>& rowMap, const RCP<const map_type>& domainMap)
-    : graph_(Detail::setUp("Hedra::Coo", *Detail::nonNull(rowMap, "a row map")->getComm(),
-                           [&] { return Detail::graphFromCoo<LO, GO, Node>(rowMap, domainMap, indices.rows, indices.columns); })),
-      plan_(Detail::guarded(*rowMap->getComm(), [&] { return Detail::planFor(graph_.state(), indices.rows, indices.columns); })) {}
+    : graph_(Detail::setUp(
+          "Hedra::Coo", *Detail::nonNull(rowMap, "a row map")->getComm(),
+          [&] { return Detail::graphFromCoo<LO, GO, Node>(rowMap, domainMap, indices.rows, indices.columns); })),
+      plan_(Detail::guarded(*rowMap->getComm(),
+                            [&] { return Detail::planFor(graph_.state(), indices.rows, indices.columns); })) {}
 
 template <class LO, class GO, class Node>
 void Coo<LO, GO, Node>::requireOwnGraph(const FixedGraph<LO, GO, Node>& graph) const {
@@ -120,8 +132,9 @@ void Coo<LO, GO, Node>::requireOwnGraph(const FixedGraph<LO, GO, Node>& graph) c
 
 template <class LO, class GO, class Node>
 template <class Scalar>
-void Coo<LO, GO, Node>::fill(FixedMatrix<Scalar, LO, GO, Node>& A, const std::common_type_t<DeviceSpan<const Scalar, Node>>& values,
-                             Combine combine, const execution_space& exec) const {
+void Coo<LO, GO, Node>::fill(FixedMatrix<Scalar, LO, GO, Node>& A,
+                             const std::common_type_t<DeviceSpan<const Scalar, Node>>& values, Combine combine,
+                             const execution_space& exec) const {
   Detail::guarded(graph_.state().comm(), [&] {
     requireOwnGraph(A.graph());
     plan_->requireCount(values.size());
@@ -160,7 +173,8 @@ void CooVector<Scalar, LO, GO, Node>::plan(const DeviceArray<const GO, Node>& ro
 }
 
 template <class Scalar, class LO, class GO, class Node>
-Detail::FillTargets<Scalar> CooVector<Scalar, LO, GO, Node>::open(vector_type& b, Combine combine, const execution_space& exec) const {
+Detail::FillTargets<Scalar> CooVector<Scalar, LO, GO, Node>::open(vector_type& b, Combine combine,
+                                                                  const execution_space& exec) const {
   map_.require(b.getMap(), "The vector of a COO fill");
   Detail::VectorKernels<Scalar, Node>::fill(exec, shared_->plan().ghosts(), shared_->ghosts(), 0);
   return {combine == Combine::Add ? Detail::writable(b) : Detail::overwritable(b), shared_->ghosts(), nullptr, nullptr,
@@ -168,8 +182,8 @@ Detail::FillTargets<Scalar> CooVector<Scalar, LO, GO, Node>::open(vector_type& b
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void CooVector<Scalar, LO, GO, Node>::fill(vector_type& b, const DeviceSpan<const Scalar, Node>& values, Combine combine,
-                                           const execution_space& exec) const {
+void CooVector<Scalar, LO, GO, Node>::fill(vector_type& b, const DeviceSpan<const Scalar, Node>& values,
+                                           Combine combine, const execution_space& exec) const {
   Detail::guarded(*map_.map()->getComm(), [&] {
     plan_->requireCount(values.size());
     const auto targets = open(b, combine, exec);
@@ -180,10 +194,12 @@ void CooVector<Scalar, LO, GO, Node>::fill(vector_type& b, const DeviceSpan<cons
 }
 
 template <class Scalar, class LO, class GO, class Node>
-CooBatches<Scalar, Node> CooVector<Scalar, LO, GO, Node>::inBatches(vector_type& b, Combine combine, const execution_space& exec) const {
+CooBatches<Scalar, Node> CooVector<Scalar, LO, GO, Node>::inBatches(vector_type& b, Combine combine,
+                                                                    const execution_space& exec) const {
   return Detail::guarded(*map_.map()->getComm(), [&] {
     const auto targets = open(b, combine, exec);
-    if (combine == Combine::Replace) Detail::VectorKernels<Scalar, Node>::fill(exec, targets.ownEntries, targets.values, 0);
+    if (combine == Combine::Replace)
+      Detail::VectorKernels<Scalar, Node>::fill(exec, targets.ownEntries, targets.values, 0);
     return CooBatches<Scalar, Node>(plan_, map_.map()->getComm(), exec, targets, [shared = shared_, exec, &b] {
       shared->addToOwners(exec, Detail::writable(b));
       orderAfter(execution_space(), exec);
@@ -197,11 +213,12 @@ HEDRA_INSTANTIATE_LGN
 #define HEDRA_INSTANCE(S, N) template class CooBatches<S, N>;
 HEDRA_INSTANTIATE_SN
 #undef HEDRA_INSTANCE
-#define HEDRA_INSTANCE(S, LO, GO, N)                                                                                     \
-  template class CooVector<S, LO, GO, N>;                                                                                \
-  template void Coo<LO, GO, N>::fill(FixedMatrix<S, LO, GO, N>&, const DeviceSpan<const S, N>&, Combine,               \
-                                     const execution_space&) const;                                                      \
-  template CooBatches<S, N> Coo<LO, GO, N>::inBatches(FixedMatrix<S, LO, GO, N>&, Combine, const execution_space&) const;
+#define HEDRA_INSTANCE(S, LO, GO, N)                                                                               \
+  template class CooVector<S, LO, GO, N>;                                                                          \
+  template void Coo<LO, GO, N>::fill(FixedMatrix<S, LO, GO, N>&, const DeviceSpan<const S, N>&, Combine,           \
+                                     const execution_space&) const;                                                \
+  template CooBatches<S, N> Coo<LO, GO, N>::inBatches(FixedMatrix<S, LO, GO, N>&, Combine, const execution_space&) \
+      const;
 HEDRA_INSTANTIATE_SLGN
 #undef HEDRA_INSTANCE
 

@@ -1,8 +1,8 @@
 #pragma once
 /// \file
-/// Assembly from lists of indices and values. The indices are given once, as std::vectors or Kokkos views of any integer
-/// type, on the host or the device. They are global, and may name rows of other ranks. Repeats are summed, in the
-/// list's order; an entry with a negative index is skipped. A rank may give fewer than 2^31 of them.
+/// Assembly from lists of indices and values. The indices are given once, as std::vectors or Kokkos views of any
+/// integer type, on the host or the device. They are global, and may name rows of other ranks. Repeats are summed, in
+/// the list's order; an entry with a negative index is skipped. A rank may give fewer than 2^31 of them.
 
 #include <functional>
 
@@ -46,7 +46,8 @@ class Coo {
 
   /// Collective. Builds the graph and the plan. The domain map is the row map unless one is given.
   template <class Rows, class Columns>
-  Coo(const RCP<const map_type>& rowMap, const Rows& rows, const Columns& columns, const RCP<const map_type>& domainMap = Teuchos::null)
+  Coo(const RCP<const map_type>& rowMap, const Rows& rows, const Columns& columns,
+      const RCP<const map_type>& domainMap = Teuchos::null)
       : Coo(Indices{Detail::indicesOnDevice<GO, Node>(rows), Detail::indicesOnDevice<GO, Node>(columns)}, rowMap,
             domainMap.is_null() ? rowMap : domainMap) {}
 
@@ -94,7 +95,8 @@ class CooVector {
             const execution_space& exec = {}) const;
 
   /// Collective. Opens a fill in batches. b must live until it is closed.
-  CooBatches<Scalar, Node> inBatches(vector_type& b, Combine combine = Combine::Replace, const execution_space& exec = {}) const;
+  CooBatches<Scalar, Node> inBatches(vector_type& b, Combine combine = Combine::Replace,
+                                     const execution_space& exec = {}) const;
 
  private:
   void plan(const DeviceArray<const GO, Node>& rows);

@@ -19,16 +19,20 @@ struct Elimination {
     const auto finder = graph.finder;
     const std::int64_t count = prescribed.size();
     const std::int64_t bare = findFirst<Node>(
-        count, KOKKOS_LAMBDA(std::int64_t p) { return finder.local(prescribed(p), finder.numbering.diagonalColumn(prescribed(p))) < 0; });
-    raiseTogether(graph.comm(), bare == count ? ""
-                                              : text("Row ", marks.getMap()->getGlobalElement(valueAt(prescribed, bare)),
-                                                     " is prescribed, but the graph has no diagonal entry in it."));
+        count, KOKKOS_LAMBDA(std::int64_t p) {
+          return finder.local(prescribed(p), finder.numbering.diagonalColumn(prescribed(p))) < 0;
+        });
+    raiseTogether(graph.comm(), bare == count
+                                    ? ""
+                                    : text("Row ", marks.getMap()->getGlobalElement(valueAt(prescribed, bare)),
+                                           " is prescribed, but the graph has no diagonal entry in it."));
     A.halo.exchange({}, readable(marks));
     const Operand<Scalar> marked{readable(marks), A.halo.ghosts(), graph.columns->owned()};
     const auto coupled = select<int, Node>(
         "Hedra::coupled rows", graph.rows(), KOKKOS_LAMBDA(std::int64_t r) {
           bool touches = false;
-          for (std::size_t k = finder.offsets[r]; k < finder.offsets[r + 1]; ++k) touches |= marked(finder.columns[k]) != 0;
+          for (std::size_t k = finder.offsets[r]; k < finder.offsets[r + 1]; ++k)
+            touches |= marked(finder.columns[k]) != 0;
           return touches && marked.owned[r] == 0;
         });
     rows = coupled;
@@ -72,21 +76,23 @@ struct Elimination {
 };
 
 template <class Scalar, class LO, class GO, class Node>
-void replaceRows(const GraphState<LO, GO, Node>& graph, const DeviceArray<int, Node>& prescribed, Scalar* values, Scalar* b,
-                 const Scalar* g, Scalar diagonal) {
+void replaceRows(const GraphState<LO, GO, Node>& graph, const DeviceArray<int, Node>& prescribed, Scalar* values,
+                 Scalar* b, const Scalar* g, Scalar diagonal) {
   const auto finder = graph.finder;
   const int* rows = prescribed.data();
   forEach<Node>(
       "Hedra::prescribe rows", {}, static_cast<int>(prescribed.size()), KOKKOS_LAMBDA(int p) {
         const int r = rows[p], own = finder.numbering.diagonalColumn(r);
-        for (std::size_t k = finder.offsets[r]; k < finder.offsets[r + 1]; ++k) values[k] = finder.columns[k] == own ? diagonal : 0;
+        for (std::size_t k = finder.offsets[r]; k < finder.offsets[r + 1]; ++k)
+          values[k] = finder.columns[k] == own ? diagonal : 0;
         b[r] = diagonal * g[r];
       });
 }
 
 template <class Node, class Scalar>
 DeviceArray<int, Node> markedRows(const Scalar* marks, int length) {
-  return select<int, Node>("Hedra::prescribed rows", length, KOKKOS_LAMBDA(std::int64_t r) { return marks[r] != 0; });
+  return select<int, Node>(
+      "Hedra::prescribed rows", length, KOKKOS_LAMBDA(std::int64_t r) { return marks[r] != 0; });
 }
 
 }  // namespace
@@ -97,12 +103,14 @@ struct Dirichlet<Scalar, LO, GO, Node>::State {
   using Elimination = Detail::Elimination<Scalar, LO, GO, Node>;
 
   Elimination& eliminationFor(matrix_type& A) {
-    known.erase(std::remove_if(known.begin(), known.end(), [](const auto& e) { return e.matrix.expired(); }), known.end());
+    known.erase(std::remove_if(known.begin(), known.end(), [](const auto& e) { return e.matrix.expired(); }),
+                known.end());
     for (Elimination& elimination : known) {
       if (elimination.matrix.lock().get() == &A.state()) return elimination;
     }
     map.require(A.getDomainMap(), "A matrix with Dirichlet conditions");
-    if (!A.graph().state().rowMapIsDomainMap) throw Error("Dirichlet conditions need a matrix whose row map is its domain map.");
+    if (!A.graph().state().rowMapIsDomainMap)
+      throw Error("Dirichlet conditions need a matrix whose row map is its domain map.");
     Elimination fresh;
     fresh.matrix = A.state().weak_from_this();
     fresh.plan(A.state(), rows, marks);
@@ -112,7 +120,8 @@ struct Dirichlet<Scalar, LO, GO, Node>::State {
   void apply(matrix_type& A, vector_type& b, const vector_type& g, Scalar diagonal, bool columnsToo) {
     Detail::guarded(*map.map()->getComm(), [&] {
       map.require(g.getMap(), "The vector of prescribed values");
-      if (Detail::overlap(b, g)) throw Error("The right-hand side and the prescribed values must be different vectors.");
+      if (Detail::overlap(b, g))
+        throw Error("The right-hand side and the prescribed values must be different vectors.");
       if (diagonal == 0) throw Error("The diagonal of a prescribed row must not be zero.");
       Elimination& elimination = eliminationFor(A);
       const auto targets = A.state().open({}, Combine::Add, &b);
@@ -130,20 +139,21 @@ struct Dirichlet<Scalar, LO, GO, Node>::State {
 };
 
 template <class Scalar, class LO, class GO, class Node>
-auto Dirichlet<Scalar, LO, GO, Node>::makeState(const RCP<const map_type>& map, const DeviceArray<const GO, Node>& indices)
-    -> std::shared_ptr<State> {
+auto Dirichlet<Scalar, LO, GO, Node>::makeState(const RCP<const map_type>& map,
+                                                const DeviceArray<const GO, Node>& indices) -> std::shared_ptr<State> {
   using namespace Detail;
   const CooVector<Scalar, LO, GO, Node> list(map, indices);
   const auto ones = uninitialised<Scalar, Node>("Hedra::ones", indices.size());
   Kokkos::deep_copy(ones, 1);
   auto marks = workVector<vector_type>("Hedra::prescribed marks", map);
   list.fill(marks, ones);
-  return std::make_shared<State>(
-      State{{map, "the map of the Dirichlet conditions"}, marks, markedRows<Node>(readable(marks), lengthOf(marks)), {}});
+  return std::make_shared<State>(State{
+      {map, "the map of the Dirichlet conditions"}, marks, markedRows<Node>(readable(marks), lengthOf(marks)), {}});
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void Dirichlet<Scalar, LO, GO, Node>::applyToRows(matrix_type& A, vector_type& b, const vector_type& g, Scalar diagonal) const {
+void Dirichlet<Scalar, LO, GO, Node>::applyToRows(matrix_type& A, vector_type& b, const vector_type& g,
+                                                  Scalar diagonal) const {
   state_->apply(A, b, g, diagonal, false);
 }
 

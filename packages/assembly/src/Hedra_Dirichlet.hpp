@@ -16,8 +16,8 @@ class Dirichlet {
   using vector_type = Tpetra::Vector<Scalar, LO, GO, Node>;
   using matrix_type = FixedMatrix<Scalar, LO, GO, Node>;
 
-  /// Collective. From global indices in a std::vector or a Kokkos view. Any rank may name any index, and more than once;
-  /// negative ones are skipped.
+  /// Collective. From global indices in a std::vector or a Kokkos view. Any rank may name any index, and more than
+  /// once; negative ones are skipped.
   template <class Indices>
   Dirichlet(const RCP<const map_type>& map, const Indices& indices)
       : state_(makeState(map, Detail::indicesOnDevice<GO, Node>(indices))) {}

@@ -17,7 +17,8 @@ struct ElementBlock {
 
   /// From a two-dimensional view (element, node) in any layout, on the host or the device.
   template <class T, class... Properties>
-  ElementBlock(const Kokkos::View<T, Properties...>& numbers) : ElementBlock(flattened(numbers), numbers.extent_int(1)) {}
+  ElementBlock(const Kokkos::View<T, Properties...>& numbers)
+      : ElementBlock(flattened(numbers), numbers.extent_int(1)) {}
 
   DeviceArray<const GO, Node> nodes;  ///< The node numbers.
   int size;                           ///< Nodes for each element.
@@ -29,7 +30,8 @@ struct ElementBlock {
     using T = typename View::non_const_value_type;
     using Space = typename View::memory_space;
     const Kokkos::View<T*, Space> flat(Kokkos::view_alloc(Kokkos::WithoutInitializing, "Hedra::input"), numbers.size());
-    Kokkos::deep_copy(Kokkos::View<T**, Kokkos::LayoutRight, Space>(flat.data(), numbers.extent(0), numbers.extent(1)), numbers);
+    Kokkos::deep_copy(Kokkos::View<T**, Kokkos::LayoutRight, Space>(flat.data(), numbers.extent(0), numbers.extent(1)),
+                      numbers);
     return flat;
   }
 };

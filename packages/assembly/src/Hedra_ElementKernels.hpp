@@ -101,7 +101,8 @@ struct ElementKernel {
                   "The functor of byElement<Nodes, Unknowns> takes a Hedra::ElementMatrix<Nodes, Unknowns>&.");
     static_assert(Form != ElementForm::Action || std::is_invocable_v<const Functor&, Action<Scalar>&>,
                   "The functor of byAction<Nodes, Unknowns> takes a Hedra::ElementAction<Nodes, Unknowns>&.");
-    static_assert(!std::is_invocable_v<const Functor&, Row<Scalar>> && !std::is_invocable_v<const Functor&, Matrix<Scalar>> &&
+    static_assert(!std::is_invocable_v<const Functor&, Row<Scalar>> &&
+                      !std::is_invocable_v<const Functor&, Matrix<Scalar>> &&
                       !std::is_invocable_v<const Functor&, Action<Scalar>>,
                   "An element functor must take its argument by reference (&), or what it writes is lost.");
   }

@@ -15,7 +15,8 @@ class ElementMesh {
   using block_type = ElementBlock<GO, Node>;
   using execution_space = typename Node::execution_space;
 
-    /// Collective. `owners` is a communicator or a Tpetra::Map of the nodes. With a communicator, each node is owned by the
+  /// Collective. `owners` is a communicator or a Tpetra::Map of the nodes. With a communicator, each node is owned by
+  /// the
   /// lowest rank that has an element on it. With a map, a rank may have elements on any nodes, whoever owns them.
   template <class Owners>
   ElementMesh(const RCP<Owners>& owners, const std::vector<block_type>& blocks, int unknownsPerNode = 1) {
@@ -26,7 +27,7 @@ class ElementMesh {
     }
   }
 
-/// The owners of the nodes.
+  /// The owners of the nodes.
   const RCP<const map_type>& nodeMap() const { return state_->nodeMap; }
 
   /// The map of the unknowns, for vectors.
@@ -68,7 +69,8 @@ class ElementMesh {
   }
   /// The same, with the load vector b in the same pass.
   template <class Scalar, class... Kernels>
-  void fill(FixedMatrix<Scalar, LO, GO, Node>& A, Tpetra::Vector<Scalar, LO, GO, Node>& b, const Kernels&... kernels) const {
+  void fill(FixedMatrix<Scalar, LO, GO, Node>& A, Tpetra::Vector<Scalar, LO, GO, Node>& b,
+            const Kernels&... kernels) const {
     fill(Options(), A, b, kernels...);
   }
   /// With options.
@@ -89,14 +91,16 @@ class ElementMesh {
   /// \endcond
 
  private:
-  void build(const RCP<const Comm>& comm, const RCP<const map_type>& nodeMap, const std::vector<block_type>& blocks, int unknowns);
+  void build(const RCP<const Comm>& comm, const RCP<const map_type>& nodeMap, const std::vector<block_type>& blocks,
+             int unknowns);
 
   template <class Scalar, class... Kernels>
   void assemble(const Options& options, Detail::MatrixState<Scalar, LO, GO, Node>& A,
                 Tpetra::Vector<Scalar, LO, GO, Node>* b, const Kernels&... kernels) const {
     Detail::guarded(state_->comm(), [&] {
       state_->template requireFit<Kernels...>();
-      if (!(A.graph == graph())) throw Error("A mesh fills matrices on its own graph: make the matrix from mesh.graph().");
+      if (!(A.graph == graph()))
+        throw Error("A mesh fills matrices on its own graph: make the matrix from mesh.graph().");
       const auto targets = A.open(options.exec, options.combine, b);
       int next = 0;
       const auto add = [&](const auto& kernel) {

@@ -26,7 +26,8 @@ UserCsr<GO> checkedCsr(const Tpetra::Map<LO, GO, Node>& rowMap, const DeviceArra
   const std::int64_t rows = localSize(rowMap);
   const std::size_t base = offsets.size() > 0 ? valueAt(offsets, 0) : 0;
   const std::int64_t steps = std::max<std::int64_t>(static_cast<std::int64_t>(offsets.size()) - 1, 0);
-  const std::int64_t drop = findFirst<Node>(steps, KOKKOS_LAMBDA(std::int64_t r) { return offsets(r + 1) < offsets(r); });
+  const std::int64_t drop = findFirst<Node>(
+      steps, KOKKOS_LAMBDA(std::int64_t r) { return offsets(r + 1) < offsets(r); });
   const std::size_t entries = offsets.size() > 0 ? valueAt(offsets, steps) - base : 0;
   std::string problem;
   if (steps != rows) {
@@ -36,7 +37,8 @@ UserCsr<GO> checkedCsr(const Tpetra::Map<LO, GO, Node>& rowMap, const DeviceArra
   } else if (drop < steps) {
     problem = text("have offsets that decrease after local row ", drop);
   } else if (entries != columns.size()) {
-    problem = text("have offsets for ", static_cast<std::int64_t>(entries), " entries, but ", columns.size(), " columns");
+    problem =
+        text("have offsets for ", static_cast<std::int64_t>(entries), " entries, but ", columns.size(), " columns");
   }
   raiseTogether(*rowMap.getComm(),
                 problem.empty() ? "" : text("The CSR arrays of rank ", rowMap.getComm()->getRank(), " ", problem, "."));
@@ -44,13 +46,13 @@ UserCsr<GO> checkedCsr(const Tpetra::Map<LO, GO, Node>& rowMap, const DeviceArra
 }
 
 template <class LO, class GO, class Node>
-std::shared_ptr<GraphState<LO, GO, Node>> graphFromCsr(const RCP<const Tpetra::Map<LO, GO, Node>>& rowMap, UserCsr<GO> csr,
-                                                       std::int64_t entries,
+std::shared_ptr<GraphState<LO, GO, Node>> graphFromCsr(const RCP<const Tpetra::Map<LO, GO, Node>>& rowMap,
+                                                       UserCsr<GO> csr, std::int64_t entries,
                                                        const RCP<const Tpetra::Map<LO, GO, Node>>& domainMap) {
   const auto owned = domainMap->getLocalMap();
   const auto space = std::make_shared<ColumnSpace<LO, GO, Node>>(
-      domainMap,
-      distinctWhere<GO, Node>(entries, csr, KOKKOS_LAMBDA(std::int64_t k) { return owned.getLocalElement(csr(k)) < 0; }));
+      domainMap, distinctWhere<GO, Node>(
+                     entries, csr, KOKKOS_LAMBDA(std::int64_t k) { return owned.getLocalElement(csr(k)) < 0; }));
 
   const int count = localSize(*rowMap);
   const Groups<int, Node> rows{DeviceArray<std::size_t, Node>("Hedra::graph offsets", count + 1),
@@ -66,7 +68,8 @@ std::shared_ptr<GraphState<LO, GO, Node>> graphFromCsr(const RCP<const Tpetra::M
   const std::int64_t repeat = findFirst<Node>(
       entries, KOKKOS_LAMBDA(std::int64_t k) {
         return k > 0 && rows.items(k) == rows.items(k - 1) &&
-               rows.offsets(lowerBound(rows.offsets.data(), 0, count, static_cast<std::size_t>(k))) != static_cast<std::size_t>(k);
+               rows.offsets(lowerBound(rows.offsets.data(), 0, count, static_cast<std::size_t>(k))) !=
+                   static_cast<std::size_t>(k);
       });
   std::string problem;
   if (repeat < entries) {
@@ -80,7 +83,8 @@ std::shared_ptr<GraphState<LO, GO, Node>> graphFromCsr(const RCP<const Tpetra::M
 }
 
 template <class LO, class GO, class Node>
-DeviceArray<const std::size_t, Node> positionsIn(const GraphState<LO, GO, Node>& graph, UserCsr<GO> csr, std::int64_t entries) {
+DeviceArray<const std::size_t, Node> positionsIn(const GraphState<LO, GO, Node>& graph, UserCsr<GO> csr,
+                                                 std::int64_t entries) {
   const auto positions = uninitialised<std::size_t, Node>("Hedra::positions", entries);
   const auto finder = graph.finder;
   Kokkos::parallel_for(
@@ -89,7 +93,8 @@ DeviceArray<const std::size_t, Node> positionsIn(const GraphState<LO, GO, Node>&
           positions(k) = finder.local(r, finder.numbering.columns.getLocalElement(csr(k)));
         }
       });
-  const std::int64_t missing = findFirst<Node>(entries, KOKKOS_LAMBDA(std::int64_t k) { return positions(k) == SIZE_MAX; });
+  const std::int64_t missing = findFirst<Node>(
+      entries, KOKKOS_LAMBDA(std::int64_t k) { return positions(k) == SIZE_MAX; });
   raiseTogether(graph.comm(), missing == entries ? ""
                                                  : text("positionsOf: entry ", missing, " of the CSR arrays of rank ",
                                                         graph.comm().getRank(), " is not in the graph."));
@@ -100,7 +105,8 @@ DeviceArray<const std::size_t, Node> positionsIn(const GraphState<LO, GO, Node>&
 template <class State>
 std::weak_ptr<State>& analysisOf(const typename State::Graph* graph) {
   static std::map<const typename State::Graph*, std::weak_ptr<State>> known;
-  for (auto entry = known.begin(); entry != known.end();) entry = entry->second.expired() ? known.erase(entry) : std::next(entry);
+  for (auto entry = known.begin(); entry != known.end();)
+    entry = entry->second.expired() ? known.erase(entry) : std::next(entry);
   return known[graph];
 }
 
@@ -140,7 +146,8 @@ auto FixedGraph<LO, GO, Node>::fromCsr(const RCP<const map_type>& rowMap, const 
 template <class LO, class GO, class Node>
 DeviceArray<const std::size_t, Node> FixedGraph<LO, GO, Node>::findPositions(const OffsetArray& offsets,
                                                                              const ColumnArray& columns) const {
-  const auto csr = Detail::checkedCsr(*crsGraph()->getRowMap(), offsets, columns, crsGraph()->getDomainMap()->getIndexBase());
+  const auto csr =
+      Detail::checkedCsr(*crsGraph()->getRowMap(), offsets, columns, crsGraph()->getDomainMap()->getIndexBase());
   return Detail::positionsIn(*state_, csr, columns.size());
 }
 

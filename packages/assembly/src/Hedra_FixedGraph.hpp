@@ -15,22 +15,23 @@ class FixedGraph {
   using crs_graph_type = Tpetra::CrsGraph<LO, GO, Node>;
 
   /// Wraps a graph after its fillComplete(), without copying it. A graph that is wrapped already is not analysed again.
-    explicit FixedGraph(const RCP<const crs_graph_type>& graph);
+  explicit FixedGraph(const RCP<const crs_graph_type>& graph);
 
-/// From this rank's CSR arrays: std::vectors or Kokkos views of any integer type, on the host or the device.
+  /// From this rank's CSR arrays: std::vectors or Kokkos views of any integer type, on the host or the device.
   /// Columns are global and in any order, without repeats in a row. If the first offset is 1, the columns count from 1
   /// too. The domain map is the row map unless one is given.
   template <class Offsets, class Columns>
   FixedGraph(const RCP<const map_type>& rowMap, const Offsets& offsets, const Columns& columns,
              const RCP<const map_type>& domainMap = Teuchos::null)
-      : state_(fromCsr(rowMap, Detail::indicesOnDevice<std::size_t, Node>(offsets), Detail::indicesOnDevice<GO, Node>(columns),
-                       domainMap.is_null() ? rowMap : domainMap)) {}
+      : state_(fromCsr(rowMap, Detail::indicesOnDevice<std::size_t, Node>(offsets),
+                       Detail::indicesOnDevice<GO, Node>(columns), domainMap.is_null() ? rowMap : domainMap)) {}
 
   /// Collective. Tpetra orders a row by local column. For CSR arrays as the constructor takes them, this gives the
   /// place of each of their entries in a matrix's values: `csr.values[positions(k)] = mine(k)`.
   template <class Offsets, class Columns>
   DeviceArray<const std::size_t, Node> positionsOf(const Offsets& offsets, const Columns& columns) const {
-    return findPositions(Detail::indicesOnDevice<std::size_t, Node>(offsets), Detail::indicesOnDevice<GO, Node>(columns));
+    return findPositions(Detail::indicesOnDevice<std::size_t, Node>(offsets),
+                         Detail::indicesOnDevice<GO, Node>(columns));
   }
 
   /// Collective. Reads x, which is on the domain map, at this rank's rows and columns.

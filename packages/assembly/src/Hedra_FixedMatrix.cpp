@@ -21,8 +21,8 @@ RCP<const typename Matrix::crs_graph_type> graphToAdopt(const RCP<Matrix>& matri
 
 // y = alpha A^T x + beta y. Each column gathers its entries, so there are no atomics and the sum has a fixed order.
 template <class Scalar, class LO, class GO, class Node>
-void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<Scalar, LO, GO, Node>& A, const Scalar* x,
-                        Scalar* y, Scalar alpha, Scalar beta) {
+void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<Scalar, LO, GO, Node>& A,
+                        const Scalar* x, Scalar* y, Scalar alpha, Scalar beta) {
   GraphState<LO, GO, Node>& graph = A.graph.state();
   const Scalar* values = A.read();
   const std::size_t *starts = graph.transposed().offsets.data(), *offsets = graph.finder.offsets;
@@ -43,7 +43,8 @@ void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<
         }
       });
   forEach<Node>(
-      "Hedra::scale", exec, length - owned, KOKKOS_LAMBDA(int i) { y[owned + i] = beta == 0 ? 0 : beta * y[owned + i]; });
+      "Hedra::scale", exec, length - owned,
+      KOKKOS_LAMBDA(int i) { y[owned + i] = beta == 0 ? 0 : beta * y[owned + i]; });
   A.halo.addToOwners(exec, y);
 }
 
@@ -99,7 +100,9 @@ void FixedMatrix<Scalar, LO, GO, Node>::sweep(const execution_space& exec, const
                                               const Detail::SweepPass<Scalar>& pass) const {
   const Detail::StoredProducts<Scalar> products{graph().state().analysis.view(), state_->read()};
   std::visit(
-      [&](const auto& chosen) { Detail::sweepTiles("Hedra::sweep", exec, graph().state(), state_->halo, products, x, chosen); },
+      [&](const auto& chosen) {
+        Detail::sweepTiles("Hedra::sweep", exec, graph().state(), state_->halo, products, x, chosen);
+      },
       pass);
 }
 
@@ -115,12 +118,14 @@ void FixedMatrix<Scalar, LO, GO, Node>::multiply(const execution_space& exec, co
     return;
   }
   // Ranks must agree on how many columns travel together, and isConstantStride() is the same on all.
-  if (count == 1 || !X.isConstantStride() || !Y.isConstantStride()) return Base::multiply(exec, X, Y, mode, alpha, beta);
+  if (count == 1 || !X.isConstantStride() || !Y.isConstantStride())
+    return Base::multiply(exec, X, Y, mode, alpha, beta);
   if (count == 0) return;
   const Scalar* x = readable(X);
   Scalar* y = resultOf(Y, 0, beta);
   const Columns columns{count, static_cast<std::size_t>(readable(X, 1) - x),
-                        static_cast<std::size_t>(state_->halo.plan().ghosts()), static_cast<std::size_t>(writable(Y, 1) - y)};
+                        static_cast<std::size_t>(state_->halo.plan().ghosts()),
+                        static_cast<std::size_t>(writable(Y, 1) - y)};
   sweepTiles("Hedra::sweep columns", exec, graph().state(), state_->halo,
              StoredProducts<Scalar>{graph().state().analysis.view(), state_->read()}, x,
              ApplyPass<Scalar>{{}, y, alpha, beta, y}, columns);

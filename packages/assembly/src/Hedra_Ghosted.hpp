@@ -8,8 +8,8 @@ namespace Hedra {
 
 /// Reads a vector inside kernels, at this rank's rows and at its columns, including those of other ranks. It copies
 /// only the latter. They are exchanged when it is made, and again before every fill and matrix-free apply on its graph
-/// or mesh while it lives, so there it is never stale. For a kernel of your own, make it after the vector's last change.
-/// It must not outlive the graph or mesh, and all ranks must hold the same ones.
+/// or mesh while it lives, so there it is never stale. For a kernel of your own, make it after the vector's last
+/// change. It must not outlive the graph or mesh, and all ranks must hold the same ones.
 template <class Scalar = DefaultScalar>
 class Ghosted {
  public:
@@ -22,7 +22,8 @@ class Ghosted {
 
   /// The vector at a row. The row map must be the domain map.
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(LocalRow row) const {
-    if (!rowIsEntry_) Kokkos::abort("Hedra: a ghosted vector was read at a row, but the row map is not the domain map.");
+    if (!rowIsEntry_)
+      Kokkos::abort("Hedra: a ghosted vector was read at a row, but the row map is not the domain map.");
     return operand_.owned[row.value];
   }
 

@@ -12,8 +12,9 @@ std::string describeStray(const std::array<std::int64_t, strayFields>& stray, in
   switch (kind) {
     case noStray: return "";
     case outsideGraph:
-      return text(who, " wrote to row ", row, ", column ", column, " (global indices), which is not in the graph. ",
-                  "Put the entry in the graph; for a row of another rank, build the graph from elements or COO entries.");
+      return text(
+          who, " wrote to row ", row, ", column ", column, " (global indices), which is not in the graph. ",
+          "Put the entry in the graph; for a row of another rank, build the graph from elements or COO entries.");
     case outsideRank: return text(who, " used the local index ", row, ", which that rank does not have.");
     case setElsewhere:
       return text(who, " set row ", row, ", column ", column, ", but another rank owns that row. Only its owner may ",
@@ -27,11 +28,13 @@ std::string describeStray(const std::array<std::int64_t, strayFields>& stray, in
 }  // namespace Detail
 
 template <class Scalar, class LO, class GO, class Node>
-OpenFill<Scalar, LO, GO, Node>::OpenFill(matrix_type& A, vector_type* b, Sync sync, Combine combine, const execution_space& exec)
+OpenFill<Scalar, LO, GO, Node>::OpenFill(matrix_type& A, vector_type* b, Sync sync, Combine combine,
+                                         const execution_space& exec)
     : A_(A), exec_(exec), withLoads_(b != nullptr), atomic_(sync == Sync::Atomic && exec.concurrency() > 1) {
   auto& state = A_.state();
   Detail::guarded(A_.graph().state().comm(), [&] {
-    if (state.strayEntry.size() == 0) state.strayEntry = Detail::uninitialised<std::int64_t, Node>("Hedra::stray entry", Detail::strayFields);
+    if (state.strayEntry.size() == 0)
+      state.strayEntry = Detail::uninitialised<std::int64_t, Node>("Hedra::stray entry", Detail::strayFields);
     Kokkos::deep_copy(exec_, state.strayEntry, Detail::noStray);
     targets_ = state.open(exec_, combine, b);
     if (combine == Combine::Replace) state.zero(exec_, targets_);

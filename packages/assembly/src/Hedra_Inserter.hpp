@@ -28,8 +28,13 @@ class Inserter {
   /// OpenFill makes these.
   Inserter(const Detail::GraphState<LO, GO, Node>& graph, const Detail::FillTargets<Scalar>& targets, bool withLoads,
            bool atomic, std::int64_t* stray)
-      : finder_(graph.finder), targets_(targets), stray_(stray), rows_(graph.rows()), columns_(graph.columns->size()),
-        withLoads_(withLoads), atomic_(atomic) {}
+      : finder_(graph.finder),
+        targets_(targets),
+        stray_(stray),
+        rows_(graph.rows()),
+        columns_(graph.columns->size()),
+        withLoads_(withLoads),
+        atomic_(atomic) {}
 
   /// Adds to one entry.
   template <class R, class C>
@@ -45,13 +50,15 @@ class Inserter {
 
   /// Adds a dense block, whose values are given row after row.
   template <class R, class C>
-  KOKKOS_FUNCTION void addBlock(const R* rows, int rowCount, const C* columns, int columnCount, const Scalar* values) const {
+  KOKKOS_FUNCTION void addBlock(const R* rows, int rowCount, const C* columns, int columnCount,
+                                const Scalar* values) const {
     writeBlock(rows, rowCount, columns, columnCount, values, Combine::Add);
   }
 
   /// Sets a dense block in rows that this rank owns.
   template <class R, class C>
-  KOKKOS_FUNCTION void setBlock(const R* rows, int rowCount, const C* columns, int columnCount, const Scalar* values) const {
+  KOKKOS_FUNCTION void setBlock(const R* rows, int rowCount, const C* columns, int columnCount,
+                                const Scalar* values) const {
     writeBlock(rows, rowCount, columns, columnCount, values, Combine::Replace);
   }
 
@@ -82,7 +89,8 @@ class Inserter {
       const int own = finder_.numbering.rows.getLocalElement(row);
       return {own, own < 0 ? finder_.shared.findRow(row) : -1, row};
     } else if constexpr (std::is_same_v<R, LocalRow>) {
-      if (row.value >= 0 && row.value < rows_) return {row.value, -1, finder_.numbering.rows.getGlobalElement(row.value)};
+      if (row.value >= 0 && row.value < rows_)
+        return {row.value, -1, finder_.numbering.rows.getGlobalElement(row.value)};
     } else if (row.value >= 0 && row.value < columns_) {
       return resolve(finder_.numbering.columns.getGlobalElement(row.value));
     }
@@ -130,7 +138,9 @@ class Inserter {
   }
 
   KOKKOS_FUNCTION void report(std::int64_t kind, std::int64_t row, std::int64_t column) const {
-    if (Kokkos::atomic_compare_exchange(stray_ + Detail::strayKind, std::int64_t{Detail::noStray}, kind) != Detail::noStray) return;
+    if (Kokkos::atomic_compare_exchange(stray_ + Detail::strayKind, std::int64_t{Detail::noStray}, kind) !=
+        Detail::noStray)
+      return;
     stray_[Detail::strayRow] = row;
     stray_[Detail::strayColumn] = column;
   }
@@ -156,7 +166,8 @@ class OpenFill {
       : OpenFill(A, nullptr, sync, combine, exec) {}
 
   /// The same, with a vector on the row map that Inserter::addLoad() adds to.
-  OpenFill(matrix_type& A, vector_type& b, Sync sync, Combine combine = Combine::Replace, const execution_space& exec = {})
+  OpenFill(matrix_type& A, vector_type& b, Sync sync, Combine combine = Combine::Replace,
+           const execution_space& exec = {})
       : OpenFill(A, &b, sync, combine, exec) {}
 
   /// The handle for kernels. It is valid until close().

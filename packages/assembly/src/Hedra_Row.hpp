@@ -44,13 +44,17 @@ class Row {
   KOKKOS_FORCEINLINE_FUNCTION LocalColumn column(int k) const { return LocalColumn(place_.base + place_.columns[k]); }
 
   /// Whether entry k is on the diagonal.
-  KOKKOS_FORCEINLINE_FUNCTION bool isDiagonal(int k) const { return column(k).value == numbering_->diagonalColumn(index_); }
+  KOKKOS_FORCEINLINE_FUNCTION bool isDiagonal(int k) const {
+    return column(k).value == numbering_->diagonalColumn(index_);
+  }
 
   /// The row's index in the row map.
   KOKKOS_FORCEINLINE_FUNCTION GO globalIndex() const { return numbering_->rows.getGlobalElement(index_); }
 
   /// The index of entry k's column in the domain map.
-  KOKKOS_FORCEINLINE_FUNCTION GO globalColumn(int k) const { return numbering_->columns.getGlobalElement(column(k).value); }
+  KOKKOS_FORCEINLINE_FUNCTION GO globalColumn(int k) const {
+    return numbering_->columns.getGlobalElement(column(k).value);
+  }
 
  private:
   int index_;

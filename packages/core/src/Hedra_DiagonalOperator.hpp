@@ -21,7 +21,8 @@ class DiagonalOperator : public Operator<Scalar, LO, GO, Node> {
   using typename Base::vector_type;
 
   /// Collective.
-  explicit DiagonalOperator(const vector_type& diagonal) : Base(diagonal.getMap(), diagonal.getMap()), diagonal_(diagonal) {}
+  explicit DiagonalOperator(const vector_type& diagonal)
+      : Base(diagonal.getMap(), diagonal.getMap()), diagonal_(diagonal) {}
 
   bool hasTransposeApply() const override { return true; }
   bool isDiagonal() const override { return true; }
@@ -43,11 +44,11 @@ class DiagonalOperator : public Operator<Scalar, LO, GO, Node> {
   }
 
  private:
-  void multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y, Teuchos::ETransp, Scalar alpha,
-                Scalar beta) const override {
+  void multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y, Teuchos::ETransp,
+                Scalar alpha, Scalar beta) const override {
     for (std::size_t j = 0; j < X.getNumVectors(); ++j) {
-      Kernels::update(exec, Detail::lengthOf(X), Detail::resultOf(Y, j, beta), {nullptr, alpha}, Detail::readable(diagonal_),
-                      Detail::readable(X, j), {nullptr, beta});
+      Kernels::update(exec, Detail::lengthOf(X), Detail::resultOf(Y, j, beta), {nullptr, alpha},
+                      Detail::readable(diagonal_), Detail::readable(X, j), {nullptr, beta});
     }
   }
 

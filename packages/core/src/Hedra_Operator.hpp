@@ -29,8 +29,8 @@ class Operator : public virtual Tpetra::Operator<Scalar, LO, GO, Node> {
 
   /// Collective. Y = alpha op(A) X + beta Y, on the default instance. A beta of zero overwrites Y, and X may be Y.
   /// On one rank it does not wait for the device.
-  void apply(const multivector_type& X, multivector_type& Y, Teuchos::ETransp mode = Teuchos::NO_TRANS, Scalar alpha = 1,
-             Scalar beta = 0) const override {
+  void apply(const multivector_type& X, multivector_type& Y, Teuchos::ETransp mode = Teuchos::NO_TRANS,
+             Scalar alpha = 1, Scalar beta = 0) const override {
     apply(execution_space(), X, Y, mode, alpha, beta);
   }
 
@@ -91,7 +91,8 @@ class OperatorRef {
 
   /// Shares an operator.
   template <class Derived, std::enable_if_t<std::is_base_of_v<tpetra_operator_type, Derived>, int> = 0>
-  OperatorRef(const RCP<Derived>& shared) : any_(Detail::nonNull(shared, "an operator")), own_(dynamic_cast<const operator_type*>(any_.get())) {}
+  OperatorRef(const RCP<Derived>& shared)
+      : any_(Detail::nonNull(shared, "an operator")), own_(dynamic_cast<const operator_type*>(any_.get())) {}
 
   /// Refers to a named operator.
   OperatorRef(const tpetra_operator_type& named) : OperatorRef(Teuchos::rcpFromRef(named)) {}

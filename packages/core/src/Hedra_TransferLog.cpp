@@ -65,7 +65,9 @@ struct TransferLog::State final : Detail::Listener {
     sinceSwitch.reset();
     current = stage;
   }
-  std::size_t find(const std::string& name) const { return std::find(names.begin(), names.end(), name) - names.begin(); }
+  std::size_t find(const std::string& name) const {
+    return std::find(names.begin(), names.end(), name) - names.begin();
+  }
 
   std::vector<std::string> names{"(between stages)"};
   std::vector<Transfers> stages{1};
@@ -161,12 +163,13 @@ ResidentScope::ResidentScope(std::string name, RCP<const Comm> comm) : state_(st
 ResidentScope::~ResidentScope() noexcept(false) {
   const std::unique_ptr<State> state = std::move(state_);
   if (std::uncaught_exceptions() > state->exceptions) return;
-  Detail::raiseTogether(*state->comm,
-                        state->offences == 0
-                            ? ""
-                            : text("\"", state->name, "\" must neither allocate nor copy between host and device, but rank ",
-                                   state->comm->getRank(), " did so ", state->offences, " time(s), beginning with:",
-                                   state->found, "\nMake arrays before the scope, and use device views inside it."));
+  Detail::raiseTogether(
+      *state->comm,
+      state->offences == 0
+          ? ""
+          : text("\"", state->name, "\" must neither allocate nor copy between host and device, but rank ",
+                 state->comm->getRank(), " did so ", state->offences, " time(s), beginning with:", state->found,
+                 "\nMake arrays before the scope, and use device views inside it."));
 }
 
 }  // namespace Hedra

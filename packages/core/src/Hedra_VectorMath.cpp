@@ -42,10 +42,10 @@ void update(Tpetra::MultiVector<Scalar, LO, GO, Node>& y, const std::common_type
   }
 }
 
-#define HEDRA_INSTANCE(S, LO, GO, N)                                                                        \
+#define HEDRA_INSTANCE(S, LO, GO, N)                                                                         \
   template DeviceScalar<S, N> dot(const Tpetra::Vector<S, LO, GO, N>&, const Tpetra::Vector<S, LO, GO, N>&); \
-  template DeviceScalar<S, N> norm2(const Tpetra::Vector<S, LO, GO, N>&);                                   \
-  template void update(Tpetra::MultiVector<S, LO, GO, N>&, const DeviceScalar<S, N>&,                       \
+  template DeviceScalar<S, N> norm2(const Tpetra::Vector<S, LO, GO, N>&);                                    \
+  template void update(Tpetra::MultiVector<S, LO, GO, N>&, const DeviceScalar<S, N>&,                        \
                        const Tpetra::MultiVector<S, LO, GO, N>&, const DeviceScalar<S, N>&);
 HEDRA_INSTANTIATE_SLGN
 #undef HEDRA_INSTANCE

@@ -38,7 +38,8 @@ class Heartbeat {
 double frobeniusNorm(FixedMatrix<>& A) {
   const DeviceCsr<> csr = A.deviceCsr();
   auto [norm, place] = Detail::ScalarAccess<DefaultScalar, DefaultNode>::result();
-  Detail::VectorKernels<DefaultScalar, DefaultNode>::norm(&A.graph().state().comm(), static_cast<int>(csr.entries), csr.values, place);
+  Detail::VectorKernels<DefaultScalar, DefaultNode>::norm(&A.graph().state().comm(), static_cast<int>(csr.entries),
+                                                          csr.values, place);
   return norm.value();
 }
 
@@ -56,7 +57,8 @@ void checkEarly(const Options& options, const Deck& deck, const RCP<const Comm>&
   if (options.settings && comm->getRank() == 0) Teuchos::writeParameterListToXmlOStream(settings, out);
   Detail::together(*comm, [&] {
     for (const auto& output : {options.solution, options.history}) {
-      if (output && comm->getRank() == 0 && !std::filesystem::is_other(*output)) const Detail::ReplacingFile trial(*output);
+      if (output && comm->getRank() == 0 && !std::filesystem::is_other(*output))
+        const Detail::ReplacingFile trial(*output);
     }
   });
 }
@@ -73,14 +75,17 @@ ExitStatus solve(const Options& options, const RCP<const Comm>& comm, std::ostre
     return work();
   };
   FixedMatrix<> A = during("read", [&] {
-    return readMatrix(*options.matrix, comm, [&](double share) { heartbeat("read ", std::lround(100 * share), "% of ", *options.matrix); });
+    return readMatrix(*options.matrix, comm,
+                      [&](double share) { heartbeat("read ", std::lround(100 * share), "% of ", *options.matrix); });
   });
   Solver<> solver = during("set-up", [&] { return Solver<>(A, deck); });
   const MultiVector b = during("read", [&] { return rightHandSides(options, A); });
   MultiVector x = during("read", [&] {
-    return options.guess ? readVectors(*options.guess, A.getDomainMap()) : MultiVector(A.getDomainMap(), b.getNumVectors());
+    return options.guess ? readVectors(*options.guess, A.getDomainMap())
+                         : MultiVector(A.getDomainMap(), b.getNumVectors());
   });
-  solver.setMonitor([&](int, const Sample& sample) { heartbeat("iteration ", sample.iteration, ", residual ", sample.residual); });
+  solver.setMonitor(
+      [&](int, const Sample& sample) { heartbeat("iteration ", sample.iteration, ", residual ", sample.residual); });
   const Result result = during("solve", [&] { return solver.solve(b, x); });
 
   if (options.solution) during("write", [&] { writeVectors(*options.solution, x); });
@@ -90,9 +95,17 @@ ExitStatus solve(const Options& options, const RCP<const Comm>& comm, std::ostre
     printHistory(file.stream(), result);
     file.commit();
   });
-  const Summary summary{*options.matrix, A.getRangeMap()->getGlobalNumElements(), A.crsMatrix()->getGlobalNumEntries(), frobeniusNorm(A),
-                        comm->getSize(), solver.effectiveSettings(), solver.warnings(), result,
-                        log["read"].seconds, log["set-up"].seconds, log["solve"].seconds};
+  const Summary summary{*options.matrix,
+                        A.getRangeMap()->getGlobalNumElements(),
+                        A.crsMatrix()->getGlobalNumEntries(),
+                        frobeniusNorm(A),
+                        comm->getSize(),
+                        solver.effectiveSettings(),
+                        solver.warnings(),
+                        result,
+                        log["read"].seconds,
+                        log["set-up"].seconds,
+                        log["solve"].seconds};
   if (comm->getRank() == 0) (options.json ? printJson : printReport)(out, summary);
   if (!options.json) log.print(out, *comm);
   return result.converged() ? converged : notConverged;
@@ -125,7 +138,8 @@ ExitStatus run(int argc, char** argv, const RCP<const Comm>& comm) {
 int main(int argc, char** argv) {
   // Kokkos would answer --help itself, so it sees only the options that are its own.
   std::vector<char*> kokkos{argv[0]}, ours{argv[0]};
-  for (int a = 1; a < argc; ++a) (std::string_view(argv[a]).rfind("--kokkos-", 0) == 0 ? kokkos : ours).push_back(argv[a]);
+  for (int a = 1; a < argc; ++a)
+    (std::string_view(argv[a]).rfind("--kokkos-", 0) == 0 ? kokkos : ours).push_back(argv[a]);
   int kokkosCount = static_cast<int>(kokkos.size());
   kokkos.push_back(nullptr);
   char** kokkosArguments = kokkos.data();

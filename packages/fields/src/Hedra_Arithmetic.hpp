@@ -9,7 +9,28 @@ namespace Hedra {
 namespace Detail {
 
 enum class Binary { Plus, Minus, Times, Over, Less, AtMost, Equal, Unequal, And, Or, Min, Max, Pow, Atan2 };
-enum class Unary { Negate, Not, Abs, Sqrt, Cbrt, Exp, Log, Log10, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Erf, Floor, Ceil };
+enum class Unary {
+  Negate,
+  Not,
+  Abs,
+  Sqrt,
+  Cbrt,
+  Exp,
+  Log,
+  Log10,
+  Sin,
+  Cos,
+  Tan,
+  Asin,
+  Acos,
+  Atan,
+  Sinh,
+  Cosh,
+  Tanh,
+  Erf,
+  Floor,
+  Ceil
+};
 
 // The type in which the functions of the C library are taken.
 template <class... T>
@@ -29,8 +50,8 @@ struct BinaryOp : AtThePoint {
     Traits both = a | b;
     const bool aLinear = a.degree == Degree::Linear, bLinear = b.degree == Degree::Linear;
     const bool scaled = aLinear && b.degree == Degree::Constant, scaling = bLinear && a.degree == Degree::Constant;
-    if (((op == Binary::Plus || op == Binary::Minus) && aLinear && bLinear) || (op == Binary::Times && (scaled || scaling)) ||
-        (op == Binary::Over && scaled)) {
+    if (((op == Binary::Plus || op == Binary::Minus) && aLinear && bLinear) ||
+        (op == Binary::Times && (scaled || scaling)) || (op == Binary::Over && scaled)) {
       both.degree = Degree::Linear;
     }
     return both;
@@ -38,9 +59,12 @@ struct BinaryOp : AtThePoint {
 
   template <class Point, class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, const A& a, const B& b) const {
-    if constexpr (op == Binary::And) return a(point) && b(point);
-    else if constexpr (op == Binary::Or) return a(point) || b(point);
-    else return of(a(point), b(point));
+    if constexpr (op == Binary::And)
+      return a(point) && b(point);
+    else if constexpr (op == Binary::Or)
+      return a(point) || b(point);
+    else
+      return of(a(point), b(point));
   }
 
   template <class A, class B>
@@ -55,8 +79,10 @@ struct BinaryOp : AtThePoint {
     if constexpr (op == Binary::AtMost) return a <= b;
     if constexpr (op == Binary::Equal) return a == b;
     if constexpr (op == Binary::Unequal) return a != b;
-    if constexpr (op == Binary::Min) return a < b || Math::isnan(static_cast<R>(a)) ? static_cast<Common>(a) : static_cast<Common>(b);
-    if constexpr (op == Binary::Max) return a > b || Math::isnan(static_cast<R>(a)) ? static_cast<Common>(a) : static_cast<Common>(b);
+    if constexpr (op == Binary::Min)
+      return a < b || Math::isnan(static_cast<R>(a)) ? static_cast<Common>(a) : static_cast<Common>(b);
+    if constexpr (op == Binary::Max)
+      return a > b || Math::isnan(static_cast<R>(a)) ? static_cast<Common>(a) : static_cast<Common>(b);
     if constexpr (op == Binary::Atan2) return Math::atan2(static_cast<R>(a), static_cast<R>(b));
     if constexpr (op == Binary::Pow && std::is_integral_v<B>) return integerPower(static_cast<R>(a), b);
     if constexpr (op == Binary::Pow && !std::is_integral_v<B>) return Math::pow(static_cast<R>(a), static_cast<R>(b));
@@ -111,21 +137,23 @@ struct TwoBodies {
 
 template <class Exec, class OnHost, class OnDevice>
 auto boundOp(const CallOp<TwoBodies<OnHost, OnDevice>>& op, const Exec&) {
-  if constexpr (isGpu<Exec>) return CallOp<OnDevice>{{}, op.function.onDevice};
-  else return CallOp<OnHost>{{}, op.function.onHost};
+  if constexpr (isGpu<Exec>)
+    return CallOp<OnDevice>{{}, op.function.onDevice};
+  else
+    return CallOp<OnHost>{{}, op.function.onHost};
 }
 
 }  // namespace Detail
 
 /// \cond
-#define HEDRA_BINARY(name, op, first, second)                 \
-  template <class A, class B, Detail::IfExpression<A, B> = nullptr> \
-  auto name(const A& a, const B& b) {                         \
+#define HEDRA_BINARY(name, op, first, second)                                     \
+  template <class A, class B, Detail::IfExpression<A, B> = nullptr>               \
+  auto name(const A& a, const B& b) {                                             \
     return Detail::branch(Detail::BinaryOp<Detail::Binary::op>(), first, second); \
   }
-#define HEDRA_UNARY(name, op)                        \
-  template <class A, Detail::IfExpression<A> = nullptr> \
-  auto name(const A& a) {                            \
+#define HEDRA_UNARY(name, op)                                       \
+  template <class A, Detail::IfExpression<A> = nullptr>             \
+  auto name(const A& a) {                                           \
     return Detail::branch(Detail::UnaryOp<Detail::Unary::op>(), a); \
   }
 HEDRA_BINARY(operator+, Plus, a, b)
@@ -186,7 +214,8 @@ PointwiseFunction<Function> pointwise(const Function& function) {
   return {function};
 }
 
-/// The same with one body for CPUs and one for GPUs. The first is never compiled for a GPU, nor the second called on a CPU.
+/// The same with one body for CPUs and one for GPUs. The first is never compiled for a GPU, nor the second called on a
+/// CPU.
 template <class OnHost, class OnDevice>
 PointwiseFunction<Detail::TwoBodies<OnHost, OnDevice>> pointwise(const OnHost& onHost, const OnDevice& onDevice) {
   return {{onHost, onDevice}};

@@ -23,7 +23,8 @@ struct CondOp : AtThePoint {
     return otherwise(point);
   }
   template <class Point, class Test, class Value, class... More>
-  KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, const Test& test, const Value& value, const More&... more) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, const Test& test, const Value& value,
+                                            const More&... more) const {
     return test(point) ? value(point) : evaluate(point, more...);
   }
 };
@@ -47,7 +48,8 @@ class [[nodiscard]] CondWithoutDefault {
   /// The value where no test holds, which ends the expression.
   template <class Otherwise>
   auto operator()(const Otherwise& otherwise) const {
-    return std::apply([&](const auto&... clauses) { return Detail::branch(Detail::CondOp(), clauses..., otherwise); }, clauses_);
+    return std::apply([&](const auto&... clauses) { return Detail::branch(Detail::CondOp(), clauses..., otherwise); },
+                      clauses_);
   }
 
  private:

@@ -146,7 +146,8 @@ VectorField<const Tpetra::Vector<Scalar, LO, GO, Node>> field(const Tpetra::Vect
 /// A device view with up to three indices, in any layout, as a field. With fields of a grid, index (i, j, k) is this
 /// rank's cell (i, j, k). A reduction over views alone takes its ranks from `comm`.
 template <class Node = DefaultNode, class T, class... Properties>
-ViewField<Kokkos::View<T, Properties...>, Node> field(const Kokkos::View<T, Properties...>& view, RCP<const Comm> comm = Teuchos::null) {
+ViewField<Kokkos::View<T, Properties...>, Node> field(const Kokkos::View<T, Properties...>& view,
+                                                      RCP<const Comm> comm = Teuchos::null) {
   return {view, std::move(comm)};
 }
 

@@ -23,7 +23,8 @@ struct CoordinateAt {
   template <class Point>
   KOKKOS_FORCEINLINE_FUNCTION double operator()(const Point& point) const {
     const Geometry& grid = *point.geometry;
-    return grid.lower[Axis] + (grid.first[Axis] + point.at[Axis] + (Point::face == Axis ? 0.0 : 0.5)) * grid.spacing[Axis];
+    return grid.lower[Axis] +
+           (grid.first[Axis] + point.at[Axis] + (Point::face == Axis ? 0.0 : 0.5)) * grid.spacing[Axis];
   }
 };
 
@@ -37,7 +38,8 @@ struct TouchesSide {
     for (int axis = 0; axis < Point::dim; ++axis) {
       if (grid.periodic[axis] != 0 || (Point::face != atCell && Point::face != axis)) continue;
       const int position = grid.first[axis] + point.at[axis], last = grid.global[axis] - (Point::face == axis ? 0 : 1);
-      touches = touches || (position == 0 && includes(sides, axis, false)) || (position == last && includes(sides, axis, true));
+      touches = touches || (position == 0 && includes(sides, axis, false)) ||
+                (position == last && includes(sides, axis, true));
     }
     return touches;
   }
@@ -81,7 +83,8 @@ class Grid {
 
   /// Collective. Each rank gets at least one cell. `ghosts` is the number of layers that stencils may reach across.
   Grid(const RCP<const Comm>& comm, std::array<int, Dim> cells, std::array<double, Dim> lower = {},
-       std::array<double, Dim> upper = Detail::filled<double, Dim>(1), std::array<bool, Dim> periodic = {}, int ghosts = 1) {
+       std::array<double, Dim> upper = Detail::filled<double, Dim>(1), std::array<bool, Dim> periodic = {},
+       int ghosts = 1) {
     Detail::GridShape shape{Dim, ghosts, {{1, 1, 1}}, {}, {}, {1, 1, 1}};
     for (int axis = 0; axis < Dim; ++axis) {
       shape.cells[axis] = cells[axis];
@@ -89,7 +92,8 @@ class Grid {
       shape.lower[axis] = lower[axis];
       shape.upper[axis] = upper[axis];
     }
-    state_ = Detail::setUp("Hedra::Grid", *Detail::nonNull(comm, "a communicator"), [&] { return std::make_shared<State>(comm, shape); });
+    state_ = Detail::setUp("Hedra::Grid", *Detail::nonNull(comm, "a communicator"),
+                           [&] { return std::make_shared<State>(comm, shape); });
   }
 
   /// The map of the cells: rank after rank, and within a rank's box with x fastest.
@@ -118,7 +122,9 @@ class Grid {
   auto z() const { return coordinate<2>(); }
 
   /// A mask: the cells that touch a side, or the faces that lie on it. A periodic direction has no sides.
-  auto boundary(Side side = Side::All) const { return Detail::PositionLeaf<Dim, State, Detail::TouchesSide>{{}, state_, {side}}; }
+  auto boundary(Side side = Side::All) const {
+    return Detail::PositionLeaf<Dim, State, Detail::TouchesSide>{{}, state_, {side}};
+  }
 
   /// \cond
   using State = Detail::GridState<LO, GO, Node>;

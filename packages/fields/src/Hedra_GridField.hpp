@@ -81,7 +81,8 @@ class GridField : public Expression {
   static constexpr void visit(Detail::Triple at, Detail::Triple, int targetFace, Visitor& visitor) {
     visitor(at, Face, targetFace, false);
   }
-  Detail::BoundGridField<Scalar> bind(Detail::Binder& binder, const typename Node::execution_space& exec, Detail::Depth depth) const {
+  Detail::BoundGridField<Scalar> bind(Detail::Binder& binder, const typename Node::execution_space& exec,
+                                      Detail::Depth depth) const {
     using Detail::Depth;
     const Scalar* data = Detail::readable(state_->values);
     describeTo(binder);
@@ -100,7 +101,9 @@ class GridField : public Expression {
 
  private:
   GridField(const std::string& name, const grid_type& grid, const vector_type* wrapped)
-      : grid_(grid), state_(Detail::guarded(*grid.state()->comm, [&] { return std::make_shared<State>(name, grid.state(), onFaces, wrapped); })) {}
+      : grid_(grid), state_(Detail::guarded(*grid.state()->comm, [&] {
+          return std::make_shared<State>(name, grid.state(), onFaces, wrapped);
+        })) {}
 
   void describeTo(Detail::Binder& binder) const {
     binder.usesComm(state_->grid->comm.get());
@@ -109,11 +112,14 @@ class GridField : public Expression {
 
   template <class Value>
   void setBoundary(Side side, bool dirichlet, const Value& value) const {
-    static_assert(!onFaces, "Boundary conditions belong to cell fields. Set a face field's boundary with where(grid.boundary(), field).");
+    static_assert(
+        !onFaces,
+        "Boundary conditions belong to cell fields. Set a face field's boundary with where(grid.boundary(), field).");
     Scalar* terms = state_->changeBoundary(side, dirichlet);
     const auto& positions = state_->ghostPlan().positions;
     Detail::forEach<Node>("Hedra::boundary values", {}, positions.extent_int(0),
-                          Detail::SetBoundaryTerms<Dim, Scalar, Value>{state_->grid->geometry, state_->mirrors(), side, positions.data(), terms, value});
+                          Detail::SetBoundaryTerms<Dim, Scalar, Value>{state_->grid->geometry, state_->mirrors(), side,
+                                                                       positions.data(), terms, value});
   }
 
   grid_type grid_;
@@ -121,11 +127,14 @@ class GridField : public Expression {
 };
 
 /// A value at the centre of each cell.
-template <int Dim, class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal, class Node = DefaultNode>
+template <int Dim, class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
+          class Node = DefaultNode>
 using CellField = GridField<Location::Cells, Dim, Scalar, LO, GO, Node>;
 
-/// A value on each face, of every direction, such as a flux along the face's axis. Beyond a physical side it is mirrored.
-template <int Dim, class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal, class Node = DefaultNode>
+/// A value on each face, of every direction, such as a flux along the face's axis. Beyond a physical side it is
+/// mirrored.
+template <int Dim, class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
+          class Node = DefaultNode>
 using FaceField = GridField<Location::Faces, Dim, Scalar, LO, GO, Node>;
 
 }  // namespace Hedra

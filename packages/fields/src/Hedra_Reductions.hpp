@@ -1,8 +1,8 @@
 #pragma once
 /// \file
 /// Reductions of expressions over the owned points of all ranks, into device scalars. They are collective and
-/// reproducible, and on one rank they do not wait for the device. A NaN at any point gives a NaN. Each takes an optional
-/// execution-space instance; work that makes or reads device scalars takes its turn on the default instance.
+/// reproducible, and on one rank they do not wait for the device. A NaN at any point gives a NaN. Each takes an
+/// optional execution-space instance; work that makes or reads device scalars takes its turn on the default instance.
 
 #include "Hedra_Arithmetic.hpp"
 #include "detail/Hedra_Evaluate.hpp"
@@ -74,7 +74,9 @@ struct ReducePass : Rule::template Base<Scalar> {
   KOKKOS_FORCEINLINE_FUNCTION Totals store(const Point&, Scalar x) const {
     return Rule::of(x);
   }
-  KOKKOS_FUNCTION void finish(const Totals& totals) const { *result = Rule::result(totals, continues ? result : nullptr); }
+  KOKKOS_FUNCTION void finish(const Totals& totals) const {
+    *result = Rule::result(totals, continues ? result : nullptr);
+  }
 };
 
 template <class E>
@@ -83,7 +85,8 @@ using ExecOf = std::enable_if_t<isExpression<E>, typename NodeOf<E>::execution_s
 template <class Rule, class E>
 auto reduce(const E& expression, const ExecOf<E>& exec) {
   static_assert(E::traits.sized, "A reduction needs a field or a coordinate, which says what the points are.");
-  static_assert(E::traits.degree == Degree::Constant, "The unknown of a stencil operator cannot be used in a reduction.");
+  static_assert(E::traits.degree == Degree::Constant,
+                "The unknown of a stencil operator cannot be used in a reduction.");
   Binder binder(true);
   const Comm* comm = nullptr;
   const auto bound = binder.guard([&] {
@@ -93,12 +96,14 @@ auto reduce(const E& expression, const ExecOf<E>& exec) {
     return tree;
   });
   constexpr int face = E::traits.location == Location::Faces ? 0 : atCell;
-  using Value = decltype(bound(std::declval<std::conditional_t<runsOnBox<E>, GridPoint<E::traits.dim, face, 0>, FlatPoint>>()));
+  using Value =
+      decltype(bound(std::declval<std::conditional_t<runsOnBox<E>, GridPoint<E::traits.dim, face, 0>, FlatPoint>>()));
   using Scalar = std::conditional_t<std::is_floating_point_v<Value>, Value, DefaultScalar>;
   const auto result = ScalarAccess<Scalar, NodeOf<E>>::result();
   const DefaultInstanceTurn turn(exec);
-  evaluate<E>("Hedra::reduction", exec, comm, binder,
-              [&](int n) { return ReducePass<Rule, Scalar, std::remove_const_t<decltype(bound)>>{{}, bound, result.second, n > 0}; });
+  evaluate<E>("Hedra::reduction", exec, comm, binder, [&](int n) {
+    return ReducePass<Rule, Scalar, std::remove_const_t<decltype(bound)>>{{}, bound, result.second, n > 0};
+  });
   return result.first;
 }
 

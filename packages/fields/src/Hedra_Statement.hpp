@@ -117,7 +117,8 @@ template <class Target, class Part, class Exec>
 auto bindAssignment(const Target& target, const Part& part, Binder& binder, const Exec& exec) {
   using Mask = decltype(part.mask.bind(binder, exec, Depth::AtPoint));
   using Value = decltype(part.value.bind(binder, exec, Depth::AtPoint));
-  return BoundAssignment<Target, Mask, Value>{target, part.mask.bind(binder, exec, Depth::AtPoint), part.value.bind(binder, exec, Depth::AtPoint)};
+  return BoundAssignment<Target, Mask, Value>{target, part.mask.bind(binder, exec, Depth::AtPoint),
+                                              part.value.bind(binder, exec, Depth::AtPoint)};
 }
 
 template <class... Parts>
@@ -127,11 +128,13 @@ template <class Exec, std::size_t... I, class... Parts>
 void runStatement(const Exec& exec, std::index_sequence<I...>, const Parts&... parts) {
   using All = LeavesOf<Parts...>;
   static_assert(sizeof...(Parts) <= Binder::mostTargets, "A statement has at most 16 assignments.");
-  static_assert(All::traits.degree == Degree::Constant, "The unknown of a stencil operator cannot be used in a statement.");
+  static_assert(All::traits.degree == Degree::Constant,
+                "The unknown of a stencil operator cannot be used in a statement.");
   Binder binder(ghostsNeeded<All>() > 0);
   const auto pass = binder.guard([&] {
     const std::tuple<decltype(parts.field.bindTarget(binder))...> targets{parts.field.bindTarget(binder)...};
-    using Pass = AssignPass<std::index_sequence<I...>, decltype(bindAssignment(std::get<I>(targets), parts, binder, exec))...>;
+    using Pass =
+        AssignPass<std::index_sequence<I...>, decltype(bindAssignment(std::get<I>(targets), parts, binder, exec))...>;
     const Pass bound{{}, {bindAssignment(std::get<I>(targets), parts, binder, exec)}...};
     finishBinding<All>(binder);
     return bound;
@@ -146,7 +149,8 @@ void runStatement(const Exec& exec, std::index_sequence<I...>, const Parts&... p
 /// The assignment of a value to a field or to where(mask, field), for assign().
 template <class Target, class Value>
 auto set(const Target& target, const Value& value) {
-  static_assert(!Detail::lacksDefault<Value>, "A cond needs a last value for the points where no test holds: cond(test, a)(otherwise).");
+  static_assert(!Detail::lacksDefault<Value>,
+                "A cond needs a last value for the points where no test holds: cond(test, a)(otherwise).");
   const auto& masked = Detail::asTarget(target);
   using Part = Assignment<decltype(masked.mask), decltype(masked.field), Detail::Lifted<Value>>;
   return Part{masked.mask, masked.field, Detail::lifted(value)};

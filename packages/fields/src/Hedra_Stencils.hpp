@@ -33,14 +33,18 @@ template <bool Difference>
 struct ToFacesOp : StencilOp<Location::Faces> {
   template <int Dim, int Face, class E, class Visitor>
   static constexpr void visit(Triple at, Triple neighbour, int targetFace, Visitor& visitor) {
-    for (const int by : {-1, 0}) E::template visit<Dim, atCell>(at + Triple::along(Face, by), neighbour, targetFace, visitor);
+    for (const int by : {-1, 0})
+      E::template visit<Dim, atCell>(at + Triple::along(Face, by), neighbour, targetFace, visitor);
   }
   template <class Point, class E>
   KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, const E& e) const {
-    const auto low = e(point.template step<atCell>(Triple::along(Point::face, -1))), high = e(point.template step<atCell>({}));
+    const auto low = e(point.template step<atCell>(Triple::along(Point::face, -1))),
+               high = e(point.template step<atCell>({}));
     using T = Real<decltype(low)>;
-    if constexpr (Difference) return (high - low) * static_cast<T>(point.geometry->inverseSpacing[Point::face]);
-    else return static_cast<T>(0.5) * (low + high);
+    if constexpr (Difference)
+      return (high - low) * static_cast<T>(point.geometry->inverseSpacing[Point::face]);
+    else
+      return static_cast<T>(0.5) * (low + high);
   }
 };
 
@@ -53,23 +57,31 @@ struct ToCellsOp : StencilOp<Location::Cells> {
   static constexpr void visit(Triple at, Triple neighbour, int targetFace, Visitor& visitor) {
     for (const int by : {0, 1}) {
       if constexpr (Axis <= 0) E::template visit<Dim, 0>(at + Triple::along(0, by), neighbour, targetFace, visitor);
-      if constexpr (Dim > 1 && (Axis < 0 || Axis == 1)) E::template visit<Dim, 1>(at + Triple::along(1, by), neighbour, targetFace, visitor);
-      if constexpr (Dim > 2 && (Axis < 0 || Axis == 2)) E::template visit<Dim, 2>(at + Triple::along(2, by), neighbour, targetFace, visitor);
+      if constexpr (Dim > 1 && (Axis < 0 || Axis == 1))
+        E::template visit<Dim, 1>(at + Triple::along(1, by), neighbour, targetFace, visitor);
+      if constexpr (Dim > 2 && (Axis < 0 || Axis == 2))
+        E::template visit<Dim, 2>(at + Triple::along(2, by), neighbour, targetFace, visitor);
     }
   }
   template <class Point, class E>
   KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, const E& e) const {
-    if constexpr (Axis >= 0) return along<Axis>(point, e);
-    else if constexpr (Point::dim == 1) return along<0>(point, e);
-    else if constexpr (Point::dim == 2) return along<0>(point, e) + along<1>(point, e);
-    else return along<0>(point, e) + along<1>(point, e) + along<2>(point, e);
+    if constexpr (Axis >= 0)
+      return along<Axis>(point, e);
+    else if constexpr (Point::dim == 1)
+      return along<0>(point, e);
+    else if constexpr (Point::dim == 2)
+      return along<0>(point, e) + along<1>(point, e);
+    else
+      return along<0>(point, e) + along<1>(point, e) + along<2>(point, e);
   }
   template <int A, class Point, class E>
   KOKKOS_FORCEINLINE_FUNCTION static auto along(const Point& point, const E& e) {
     const auto low = e(point.template step<A>({})), high = e(point.template step<A>(Triple::along(A, 1)));
     using T = Real<decltype(low)>;
-    if constexpr (Axis < 0) return (high - low) * static_cast<T>(point.geometry->inverseSpacing[A]);
-    else return static_cast<T>(0.5) * (low + high);
+    if constexpr (Axis < 0)
+      return (high - low) * static_cast<T>(point.geometry->inverseSpacing[A]);
+    else
+      return static_cast<T>(0.5) * (low + high);
   }
 };
 
@@ -116,7 +128,8 @@ struct SumOverNeighboursOp : StencilOp<Location::Anywhere> {
 
   template <int Dim, int Face, class E, class Visitor>
   static constexpr void visit(Triple at, Triple, int targetFace, Visitor& visitor) {
-    for (int n = 0; n < neighbourCount(Dim); ++n) E::template visit<Dim, Face>(at, neighbourAt(Dim, n), targetFace, visitor);
+    for (int n = 0; n < neighbourCount(Dim); ++n)
+      E::template visit<Dim, Face>(at, neighbourAt(Dim, n), targetFace, visitor);
   }
   template <class Point, class E>
   KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, const E& e) const {
@@ -149,23 +162,29 @@ struct ByAxisOp : AtThePoint {
   template <int Dim, int Face, class... Components, class Visitor>
   static constexpr void visit(Triple at, Triple neighbour, int targetFace, Visitor& visitor) {
     static_assert(sizeof...(Components) == Dim, "byAxis() takes one expression for each axis of the grid.");
-    std::tuple_element_t<Face, std::tuple<Components...>>::template visit<Dim, Face>(at, neighbour, targetFace, visitor);
+    std::tuple_element_t<Face, std::tuple<Components...>>::template visit<Dim, Face>(at, neighbour, targetFace,
+                                                                                     visitor);
   }
   template <int Axis = 0, class Point, class First, class... Rest>
-  KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, [[maybe_unused]] const First& first, [[maybe_unused]] const Rest&... rest) const {
-    if constexpr (Point::face == Axis) return first(point);
-    else return evaluate<Axis + 1>(point, rest...);
+  KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, [[maybe_unused]] const First& first,
+                                            [[maybe_unused]] const Rest&... rest) const {
+    if constexpr (Point::face == Axis)
+      return first(point);
+    else
+      return evaluate<Axis + 1>(point, rest...);
   }
 };
 
 template <Location From, class Op, class E>
 auto stencilOf(const Op& op, const E& e) {
   using Operand = Lifted<E>;
-  static_assert(Operand::traits.shiftable, "A stencil needs ghosts, which field() does not have. Wrap the vector in a CellField.");
+  static_assert(Operand::traits.shiftable,
+                "A stencil needs ghosts, which field() does not have. Wrap the vector in a CellField.");
   static_assert(From != Location::Cells || Operand::traits.location != Location::Faces,
                 "grad() and interp() take values at cells, but were given values on faces.");
-  static_assert(From != Location::Faces || Operand::traits.location != Location::Cells,
-                "div() and toCells() take values on faces, but were given values at cells. Use interp() or grad() first.");
+  static_assert(
+      From != Location::Faces || Operand::traits.location != Location::Cells,
+      "div() and toCells() take values on faces, but were given values at cells. Use interp() or grad() first.");
   return branch(op, e);
 }
 
@@ -205,7 +224,8 @@ auto laplacian(const E& e) {
 /// On the faces of each axis, that axis's expression: a velocity is `byAxis(u, v, w)`.
 template <class... Components>
 auto byAxis(const Components&... components) {
-  static_assert(((Detail::Lifted<Components>::traits.location != Location::Cells) && ...), "byAxis() takes values on faces. Use interp() first.");
+  static_assert(((Detail::Lifted<Components>::traits.location != Location::Cells) && ...),
+                "byAxis() takes values on faces. Use interp() first.");
   return Detail::branch(Detail::ByAxisOp(), components...);
 }
 

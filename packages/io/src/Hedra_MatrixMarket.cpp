@@ -39,17 +39,20 @@ DeviceArray<T, Node> partOnDevice(const std::vector<MarketEntry>& entries, const
 }  // namespace Detail
 
 template <class Scalar, class LO, class GO, class Node>
-FixedMatrix<Scalar, LO, GO, Node> readMatrix(const std::string& path, const RCP<const Comm>& comm, const ReadProgress& progress) {
+FixedMatrix<Scalar, LO, GO, Node> readMatrix(const std::string& path, const RCP<const Comm>& comm,
+                                             const ReadProgress& progress) {
   using namespace Detail;
   using Map = Tpetra::Map<LO, GO, Node>;
   return setUp("Hedra::readMatrix", *nonNull(comm, "a communicator"), [&] {
     MarketContent content = parseMarket(path, *comm, progress);
     const RCP<const Map> rowMap = Teuchos::rcp(new Map(content.rows, 0, comm));
-    const RCP<const Map> domainMap = content.columns == content.rows ? rowMap : Teuchos::rcp(new const Map(content.columns, 0, comm));
+    const RCP<const Map> domainMap =
+        content.columns == content.rows ? rowMap : Teuchos::rcp(new const Map(content.columns, 0, comm));
     sendToOwners(*rowMap, content.entries);
     const auto rows = partOnDevice<GO, Node>(content.entries, std::mem_fn(&MarketEntry::row));
     const auto columns = partOnDevice<GO, Node>(content.entries, std::mem_fn(&MarketEntry::column));
-    const auto values = partOnDevice<Scalar, Node>(std::exchange(content.entries, {}), std::mem_fn(&MarketEntry::value));
+    const auto values =
+        partOnDevice<Scalar, Node>(std::exchange(content.entries, {}), std::mem_fn(&MarketEntry::value));
     const Coo<LO, GO, Node> list(rowMap, rows, columns, domainMap);
     FixedMatrix<Scalar, LO, GO, Node> A(list.graph());
     list.fill(A, values);
@@ -58,21 +61,25 @@ FixedMatrix<Scalar, LO, GO, Node> readMatrix(const std::string& path, const RCP<
 }
 
 template <class Scalar, class LO, class GO, class Node>
-Tpetra::MultiVector<Scalar, LO, GO, Node> readVectors(const std::string& path, const RCP<const Tpetra::Map<LO, GO, Node>>& map) {
+Tpetra::MultiVector<Scalar, LO, GO, Node> readVectors(const std::string& path,
+                                                      const RCP<const Tpetra::Map<LO, GO, Node>>& map) {
   using namespace Detail;
   return setUp("Hedra::readVectors", *nonNull(map, "a map")->getComm(), [&] {
     constexpr std::int64_t mostVectors = 1024;
     const MarketContent content = parseMarket(path, *map->getComm(), {});
-    if (static_cast<Tpetra::global_size_t>(content.rows) != map->getGlobalNumElements() || content.columns < 1 || content.columns > mostVectors) {
-      throw Error(text(path, ": its size line says ", content.rows, " by ", content.columns, ", but ", map->getGlobalNumElements(),
-                       " rows are needed, with a column for each of 1 to ", mostVectors, " vectors."));
+    if (static_cast<Tpetra::global_size_t>(content.rows) != map->getGlobalNumElements() || content.columns < 1 ||
+        content.columns > mostVectors) {
+      throw Error(text(path, ": its size line says ", content.rows, " by ", content.columns, ", but ",
+                       map->getGlobalNumElements(), " rows are needed, with a column for each of 1 to ", mostVectors,
+                       " vectors."));
     }
     std::vector<std::vector<MarketEntry>> byColumn(content.columns);
     for (const MarketEntry& entry : content.entries) byColumn[entry.column].push_back(entry);
     Tpetra::MultiVector<Scalar, LO, GO, Node> X(map, content.columns);
     const GO first = map->getMinAllGlobalIndex();
     for (std::size_t j = 0; j < byColumn.size(); ++j) {
-      const CooVector<Scalar, LO, GO, Node> list(map, partOnDevice<GO, Node>(byColumn[j], [&](const MarketEntry& e) { return first + e.row; }));
+      const CooVector<Scalar, LO, GO, Node> list(
+          map, partOnDevice<GO, Node>(byColumn[j], [&](const MarketEntry& e) { return first + e.row; }));
       list.fill(*X.getVectorNonConst(j), partOnDevice<Scalar, Node>(byColumn[j], std::mem_fn(&MarketEntry::value)));
     }
     return X;

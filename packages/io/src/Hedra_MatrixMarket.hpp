@@ -17,11 +17,13 @@ using ReadProgress = std::function<void(double share)>;
 /// of the file, and none holds the whole. Repeated entries are summed.
 template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
           class Node = DefaultNode>
-FixedMatrix<Scalar, LO, GO, Node> readMatrix(const std::string& path, const RCP<const Comm>& comm, const ReadProgress& progress = {});
+FixedMatrix<Scalar, LO, GO, Node> readMatrix(const std::string& path, const RCP<const Comm>& comm,
+                                             const ReadProgress& progress = {});
 
 /// Reads a file's columns as vectors on a map, whose least index is the file's row 1.
 template <class Scalar = DefaultScalar, class LO, class GO, class Node>
-Tpetra::MultiVector<Scalar, LO, GO, Node> readVectors(const std::string& path, const RCP<const Tpetra::Map<LO, GO, Node>>& map);
+Tpetra::MultiVector<Scalar, LO, GO, Node> readVectors(const std::string& path,
+                                                      const RCP<const Tpetra::Map<LO, GO, Node>>& map);
 
 /// Writes a matrix in coordinate format, so that its values read back exactly. A file that exists is replaced only once
 /// the new one is complete. If the map's indices have gaps, rows are numbered in the order of the ranks.

@@ -13,15 +13,18 @@ std::string asXmlAttribute(const std::string& words) {
   std::string escaped;
   for (const char c : words) {
     const bool control = c >= 0 && c < ' ';
-    if (control && c != '\t' && c != '\n' && c != '\r') throw Error("A field's name has a control character, which XML cannot hold.");
-    escaped += control || std::strchr("<>&\"'", c) != nullptr ? text("&#", static_cast<int>(c), ";") : std::string(1, c);
+    if (control && c != '\t' && c != '\n' && c != '\r')
+      throw Error("A field's name has a control character, which XML cannot hold.");
+    escaped +=
+        control || std::strchr("<>&\"'", c) != nullptr ? text("&#", static_cast<int>(c), ";") : std::string(1, c);
   }
   return escaped;
 }
 
 std::string extentOf(int dim, Triple first, Triple cells) {
   std::string extent;
-  for (int axis = 0; axis < 3; ++axis) extent += text(axis == 0 ? "" : " ", first[axis], " ", axis < dim ? first[axis] + cells[axis] : 0);
+  for (int axis = 0; axis < 3; ++axis)
+    extent += text(axis == 0 ? "" : " ", first[axis], " ", axis < dim ? first[axis] + cells[axis] : 0);
   return extent;
 }
 
@@ -41,10 +44,13 @@ class Piece {
 
   bool next(std::size_t part, std::string& out) {
     constexpr std::size_t bytesAtOnce = 3U << 16U;
-    if (part == 0) out += text("    <Piece Extent=\"", extent_, "\">\n      <CellData Scalars=\"", asXmlAttribute(arrays_[0].name), "\">\n");
+    if (part == 0)
+      out += text("    <Piece Extent=\"", extent_, "\">\n      <CellData Scalars=\"", asXmlAttribute(arrays_[0].name),
+                  "\">\n");
     if (done_ == 0) {
       const VtkArray& array = arrays_[current_];
-      out += text("        <DataArray type=\"Float", 8 * array.itemBytes, "\" Name=\"", asXmlAttribute(array.name), "\" format=\"binary\">");
+      out += text("        <DataArray type=\"Float", 8 * array.itemBytes, "\" Name=\"", asXmlAttribute(array.name),
+                  "\" format=\"binary\">");
       bytes_ = array.fetch();
       const std::uint64_t length = bytes_.size();
       const auto* header = reinterpret_cast<const unsigned char*>(&length);
@@ -67,18 +73,21 @@ class Piece {
 
 }  // namespace
 
-void writeVtkImage(const std::string& path, const Comm& comm, int dim, const Geometry& geometry, const std::vector<VtkArray>& arrays) {
+void writeVtkImage(const std::string& path, const Comm& comm, int dim, const Geometry& geometry,
+                   const std::vector<VtkArray>& arrays) {
   std::set<std::string> names;
   for (const VtkArray& array : arrays) {
     if (array.name.empty() || !names.insert(asXmlAttribute(array.name)).second) {
-      throw Error(text(path, ": each field of a VTK file needs a name of its own, but \"", array.name, "\" is empty or is used twice."));
+      throw Error(text(path, ": each field of a VTK file needs a name of its own, but \"", array.name,
+                       "\" is empty or is used twice."));
     }
   }
   const auto three = [](const double* v) { return text(std::setprecision(17), v[0], " ", v[1], " ", v[2]); };
   const std::string header =
       text("<?xml version=\"1.0\"?>\n<VTKFile type=\"ImageData\" version=\"1.0\" header_type=\"UInt64\" byte_order=\"",
            __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "LittleEndian" : "BigEndian", "\">\n  <ImageData WholeExtent=\"",
-           extentOf(dim, {}, geometry.global), "\" Origin=\"", three(geometry.lower), "\" Spacing=\"", three(geometry.spacing), "\">\n");
+           extentOf(dim, {}, geometry.global), "\" Origin=\"", three(geometry.lower), "\" Spacing=\"",
+           three(geometry.spacing), "\">\n");
   Piece piece(extentOf(dim, geometry.first, geometry.layout(atCell).extent), arrays);
   writeInRankOrder(comm, path, header, 2, [&](int section, std::size_t part, std::string& out) {
     if (section == 0) return piece.next(part, out);

@@ -13,7 +13,8 @@ struct VtkArray {
   std::function<std::vector<unsigned char>()> fetch;  // this rank's values
 };
 
-void writeVtkImage(const std::string& path, const Comm& comm, int dim, const Geometry& geometry, const std::vector<VtkArray>& arrays);
+void writeVtkImage(const std::string& path, const Comm& comm, int dim, const Geometry& geometry,
+                   const std::vector<VtkArray>& arrays);
 
 template <class Scalar, class LO, class GO, class Node>
 VtkArray vtkArrayOf(const FieldState<Scalar, LO, GO, Node>& field) {
@@ -29,10 +30,12 @@ VtkArray vtkArrayOf(const FieldState<Scalar, LO, GO, Node>& field) {
 /// exists is replaced only once the new one is complete.
 template <int Dim, class Scalar, class LO, class GO, class Node, class... More>
 void writeVtk(const std::string& path, const CellField<Dim, Scalar, LO, GO, Node>& first, const More&... more) {
-  static_assert(((More::traits.location == Location::Cells) && ...), "writeVtk takes cell fields. Assign toCells<axis>(flux) to one first.");
+  static_assert(((More::traits.location == Location::Cells) && ...),
+                "writeVtk takes cell fields. Assign toCells<axis>(flux) to one first.");
   const auto& grid = first.grid().state();
   if (((more.grid().state() != grid) || ...)) throw Error(path + ": the fields of one VTK file must be on one grid.");
-  Detail::writeVtkImage(path, *grid->comm, Dim, grid->geometry, {Detail::vtkArrayOf(first.state()), Detail::vtkArrayOf(more.state())...});
+  Detail::writeVtkImage(path, *grid->comm, Dim, grid->geometry,
+                        {Detail::vtkArrayOf(first.state()), Detail::vtkArrayOf(more.state())...});
 }
 
 }  // namespace Hedra

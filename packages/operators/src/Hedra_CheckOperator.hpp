@@ -11,12 +11,12 @@ namespace Hedra {
 /// How far an operator is from having each property: relative errors on fixed pseudo-random vectors, which are near
 /// the machine's epsilon if it has it, and NaN if it does not overwrite its result. What does not apply is absent.
 struct OperatorCheck {
-  double linearity = 0;              ///< Of A (a x + b y) against a A x + b A y.
-  std::optional<double> symmetry;    ///< Of y.A x against x.A y.
-  std::optional<double> transpose;   ///< Of y.A x against x.A' y.
-  std::optional<double> diagonal;    ///< Of the stated diagonal, in the worst of the rows that were probed.
-  std::optional<double> agreement;   ///< Of A x against the reference's product.
-  double tolerance = 0;              ///< What counts as rounding.
+  double linearity = 0;             ///< Of A (a x + b y) against a A x + b A y.
+  std::optional<double> symmetry;   ///< Of y.A x against x.A y.
+  std::optional<double> transpose;  ///< Of y.A x against x.A' y.
+  std::optional<double> diagonal;   ///< Of the stated diagonal, in the worst of the rows that were probed.
+  std::optional<double> agreement;  ///< Of A x against the reference's product.
+  double tolerance = 0;             ///< What counts as rounding.
 
   /// Whether all but symmetry hold.
   bool passed() const;

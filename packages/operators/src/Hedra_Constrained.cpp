@@ -11,7 +11,8 @@ namespace {
 template <class Node, class Scalar>
 void setAtRows(const DeviceSpan<const int, Node>& rows, Scalar* y, Scalar factor, const Scalar* x) {
   forEach<Node>(
-      "Hedra::prescribed rows", {}, rows.extent_int(0), KOKKOS_LAMBDA(int p) { y[rows(p)] = x != nullptr ? factor * x[rows(p)] : 0; });
+      "Hedra::prescribed rows", {}, rows.extent_int(0),
+      KOKKOS_LAMBDA(int p) { y[rows(p)] = x != nullptr ? factor * x[rows(p)] : 0; });
 }
 
 template <class Node, class Scalar>
@@ -28,8 +29,8 @@ void constrainBlockColumn(const DeviceSpan<const int, Node>& rows, Scalar* colum
 }  // namespace Detail
 
 template <class Scalar, class LO, class GO, class Node>
-Constrained<Scalar, LO, GO, Node>::Constrained(const OperatorRef<Scalar, LO, GO, Node>& A, const Dirichlet<Scalar, LO, GO, Node>& conditions,
-                                               Scalar diagonal)
+Constrained<Scalar, LO, GO, Node>::Constrained(const OperatorRef<Scalar, LO, GO, Node>& A,
+                                               const Dirichlet<Scalar, LO, GO, Node>& conditions, Scalar diagonal)
     : Base(conditions.map(), conditions.map()), A_(A), conditions_(conditions), diagonal_(diagonal) {
   Detail::together(this->comm(), [&] {
     if (diagonal == 0) throw Error("The diagonal of a prescribed row must not be zero.");
@@ -44,7 +45,8 @@ void Constrained<Scalar, LO, GO, Node>::constrain(vector_type& b, const vector_t
   using namespace Detail;
   vector_type& lifted = operand_.on(conditions_.map());
   guarded(this->comm(), [&] {
-    requireMap(*g.getMap(), *conditions_.map(), "The vector of prescribed values", "the map of the Dirichlet conditions");
+    requireMap(*g.getMap(), *conditions_.map(), "The vector of prescribed values",
+               "the map of the Dirichlet conditions");
     VectorKernels<Scalar, Node>::fill({}, lengthOf(lifted), overwritable(lifted), 0);
     setAtRows<Node, Scalar>(conditions_.rows(), writable(lifted), 1, readable(g));
     A_->apply(lifted, b, Teuchos::NO_TRANS, -1, 1);
@@ -71,8 +73,9 @@ bool Constrained<Scalar, LO, GO, Node>::copyOffRankSums(vector_type& sums) const
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void Constrained<Scalar, LO, GO, Node>::multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y,
-                                                 Teuchos::ETransp mode, Scalar alpha, Scalar beta) const {
+void Constrained<Scalar, LO, GO, Node>::multiply(const execution_space& exec, const multivector_type& X,
+                                                 multivector_type& Y, Teuchos::ETransp mode, Scalar alpha,
+                                                 Scalar beta) const {
   using namespace Detail;
   using Kernels = VectorKernels<Scalar, Node>;
   vector_type& free = operand_.on(conditions_.map());

@@ -19,7 +19,8 @@ class Constrained : public Operator<Scalar, LO, GO, Node> {
   using typename Base::vector_type;
 
   /// Collective.
-  Constrained(const OperatorRef<Scalar, LO, GO, Node>& A, const Dirichlet<Scalar, LO, GO, Node>& conditions, Scalar diagonal = 1);
+  Constrained(const OperatorRef<Scalar, LO, GO, Node>& A, const Dirichlet<Scalar, LO, GO, Node>& conditions,
+              Scalar diagonal = 1);
 
   /// Collective. Turns the right-hand side of the free problem into that of this one, with the values in g.
   void constrain(vector_type& b, const vector_type& g) const;
@@ -30,13 +31,14 @@ class Constrained : public Operator<Scalar, LO, GO, Node> {
   bool copyOffRankSums(vector_type& sums) const override;
 
  private:
-  void multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y, Teuchos::ETransp mode, Scalar alpha,
-                Scalar beta) const override;
+  void multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y, Teuchos::ETransp mode,
+                Scalar alpha, Scalar beta) const override;
 
   OperatorRef<Scalar, LO, GO, Node> A_;
   Dirichlet<Scalar, LO, GO, Node> conditions_;
   Scalar diagonal_;
-  mutable Detail::LazyVector<vector_type> operand_{"Hedra::constrained operand"}, product_{"Hedra::constrained product"};
+  mutable Detail::LazyVector<vector_type> operand_{"Hedra::constrained operand"},
+      product_{"Hedra::constrained product"};
 };
 
 }  // namespace Hedra

@@ -38,7 +38,8 @@ class ElementOperator : public Operator<Scalar, LO, GO, Node> {
   bool copyDiagonalBlocks(multivector_type& blocks) const override {
     const int size = static_cast<int>(blocks.getNumVectors());
     if (mesh_.state().unknowns % size != 0) return false;
-    for (int j = 0; j < size; ++j) sumInto({}, Detail::overwritable(blocks, j), 0, Detail::ElementBlockEntry<Scalar>{size, j});
+    for (int j = 0; j < size; ++j)
+      sumInto({}, Detail::overwritable(blocks, j), 0, Detail::ElementBlockEntry<Scalar>{size, j});
     return true;
   }
 
@@ -47,11 +48,13 @@ class ElementOperator : public Operator<Scalar, LO, GO, Node> {
 
   std::shared_ptr<Halo> makeHalo() const { return std::make_shared<Halo>(mesh_.state().columns->haloPlan()); }
 
-  void multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y, Teuchos::ETransp, Scalar alpha, Scalar beta) const override {
+  void multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y, Teuchos::ETransp,
+                Scalar alpha, Scalar beta) const override {
     for (std::size_t j = 0; j < X.getNumVectors(); ++j) {
       const Scalar* x = Detail::readable(X, j);
       operand_->exchange(exec, x);
-      sumInto(exec, Detail::resultOf(Y, j, beta), beta, Detail::ElementProduct<Scalar>{{x, operand_->ghosts(), Detail::lengthOf(X)}, alpha});
+      sumInto(exec, Detail::resultOf(Y, j, beta), beta,
+              Detail::ElementProduct<Scalar>{{x, operand_->ghosts(), Detail::lengthOf(X)}, alpha});
     }
   }
 
@@ -64,8 +67,11 @@ class ElementOperator : public Operator<Scalar, LO, GO, Node> {
     if (beta != 0 && beta != 1) Vectors::update(exec, mesh.columns->owned(), y, beta, y, 0);
     Vectors::fill(exec, result_->plan().ghosts(), result_->ghosts(), 0);
     int next = 0;
-    std::apply([&](const auto&... kernels) { (Detail::addElementSums(exec, mesh, mesh.blocks[next++], kernels, use, y, result_->ghosts()), ...); },
-               kernels_);
+    std::apply(
+        [&](const auto&... kernels) {
+          (Detail::addElementSums(exec, mesh, mesh.blocks[next++], kernels, use, y, result_->ghosts()), ...);
+        },
+        kernels_);
     result_->addToOwners(exec, y);
   }
 
@@ -74,9 +80,11 @@ class ElementOperator : public Operator<Scalar, LO, GO, Node> {
   std::shared_ptr<Halo> operand_, result_;
 };
 
-/// Collective. The matrix-free operator of one functor for each block of a mesh: see byRow(), byElement() and byAction().
+/// Collective. The matrix-free operator of one functor for each block of a mesh: see byRow(), byElement() and
+/// byAction().
 template <class Scalar = DefaultScalar, class LO, class GO, class Node, class... Kernels>
-ElementOperator<Scalar, LO, GO, Node, Kernels...> elementOperator(const ElementMesh<LO, GO, Node>& mesh, const Kernels&... kernels) {
+ElementOperator<Scalar, LO, GO, Node, Kernels...> elementOperator(const ElementMesh<LO, GO, Node>& mesh,
+                                                                  const Kernels&... kernels) {
   return ElementOperator<Scalar, LO, GO, Node, Kernels...>(mesh, kernels...);
 }
 

@@ -29,12 +29,14 @@ struct FiniteDifferenceJacobian<Scalar, LO, GO, Node>::State {
 };
 
 template <class Scalar, class LO, class GO, class Node>
-FiniteDifferenceJacobian<Scalar, LO, GO, Node>::FiniteDifferenceJacobian(const RCP<const map_type>& map, residual_type residual)
+FiniteDifferenceJacobian<Scalar, LO, GO, Node>::FiniteDifferenceJacobian(const RCP<const map_type>& map,
+                                                                         residual_type residual)
     : FiniteDifferenceJacobian(std::make_shared<State>(map, std::move(residual))) {}
 
 template <class Scalar, class LO, class GO, class Node>
 FiniteDifferenceJacobian<Scalar, LO, GO, Node>::FiniteDifferenceJacobian(const std::shared_ptr<State>& state)
-    : Base(state->u.getMap(), [state](const vector_type& v, vector_type& y) { state->multiply(v, y); }), state_(state) {}
+    : Base(state->u.getMap(), [state](const vector_type& v, vector_type& y) { state->multiply(v, y); }),
+      state_(state) {}
 
 template <class Scalar, class LO, class GO, class Node>
 auto FiniteDifferenceJacobian<Scalar, LO, GO, Node>::lineariseAt(const vector_type& u) -> const vector_type& {

@@ -18,7 +18,8 @@ void scaleBlocks(Tpetra::MultiVector<Scalar, LO, GO, Node>& blocks, const Scalar
   for (int j = 0; j < size; ++j) {
     Scalar* column = writable(blocks, j);
     forEach<Node>(
-        "Hedra::scale blocks", {}, lengthOf(blocks), KOKKOS_LAMBDA(int i) { column[i] *= d[rows ? i : i - i % size + j]; });
+        "Hedra::scale blocks", {}, lengthOf(blocks),
+        KOKKOS_LAMBDA(int i) { column[i] *= d[rows ? i : i - i % size + j]; });
   }
 }
 
@@ -28,7 +29,8 @@ void shiftBlocks(Tpetra::MultiVector<Scalar, LO, GO, Node>& blocks, Scalar facto
   for (int j = 0; j < size; ++j) {
     Scalar* column = writable(blocks, j);
     forEach<Node>(
-        "Hedra::shift blocks", {}, lengthOf(blocks), KOKKOS_LAMBDA(int i) { column[i] = factor * column[i] + (i % size == j ? shift : 0); });
+        "Hedra::shift blocks", {}, lengthOf(blocks),
+        KOKKOS_LAMBDA(int i) { column[i] = factor * column[i] + (i % size == j ? shift : 0); });
   }
 }
 
@@ -60,7 +62,8 @@ class Combination final : public Operator<Scalar, LO, GO, Node> {
   Combination(Scalar a, const Ref& A, Scalar b, const std::optional<Ref>& B, Scalar shift)
       : Base(A->getDomainMap(), A->getRangeMap()), a_(a), b_(b), shift_(shift), A_(A), B_(B) {
     together(this->comm(), [&] {
-      if (shift != 0) requireMap(*A->getRangeMap(), *A->getDomainMap(), "The range of a shifted operator", "its domain map");
+      if (shift != 0)
+        requireMap(*A->getRangeMap(), *A->getDomainMap(), "The range of a shifted operator", "its domain map");
       if (!B) return;
       requireMap(*(*B)->getDomainMap(), *A->getDomainMap(), "In A + B, the domain of B", "the domain map of A");
       requireMap(*(*B)->getRangeMap(), *A->getRangeMap(), "In A + B, the range of B", "the range map of A");
@@ -69,7 +72,9 @@ class Combination final : public Operator<Scalar, LO, GO, Node> {
 
   bool hasTransposeApply() const override { return A_->hasTransposeApply() && (!B_ || (*B_)->hasTransposeApply()); }
   bool isDiagonal() const override { return A_.isDiagonal() && (!B_ || B_->isDiagonal()); }
-  std::optional<std::uint64_t> revision() const override { return bothRevisions(A_.revision(), B_ ? B_->revision() : 0); }
+  std::optional<std::uint64_t> revision() const override {
+    return bothRevisions(A_.revision(), B_ ? B_->revision() : 0);
+  }
 
   bool copyDiagonalBlocks(MultiVector& blocks) const override {
     if (!A_.copyDiagonalBlocks(blocks)) return false;
@@ -93,11 +98,12 @@ class Combination final : public Operator<Scalar, LO, GO, Node> {
 
  private:
   static void add(Scalar factor, const MultiVector& X, MultiVector& Y) {
-    for (std::size_t j = 0; j < X.getNumVectors(); ++j) Kernels::update({}, lengthOf(X), writable(Y, j), factor, readable(X, j), 1);
+    for (std::size_t j = 0; j < X.getNumVectors(); ++j)
+      Kernels::update({}, lengthOf(X), writable(Y, j), factor, readable(X, j), 1);
   }
 
-  void multiply(const typename Base::execution_space& exec, const MultiVector& X, MultiVector& Y, Teuchos::ETransp mode, Scalar alpha,
-                Scalar beta) const override {
+  void multiply(const typename Base::execution_space& exec, const MultiVector& X, MultiVector& Y, Teuchos::ETransp mode,
+                Scalar alpha, Scalar beta) const override {
     onDefaultInstance(exec, [&] {
       A_->apply(X, Y, mode, alpha * a_, beta);
       if (B_) (*B_)->apply(X, Y, mode, alpha * b_, 1);
@@ -120,7 +126,9 @@ class Product final : public Operator<Scalar, LO, GO, Node> {
 
  public:
   Product(const Ref& A, const Ref& B) : Base(B->getDomainMap(), A->getRangeMap()), A_(A), B_(B) {
-    together(this->comm(), [&] { requireMap(*B->getRangeMap(), *A->getDomainMap(), "In A * B, the range of B", "the domain map of A"); });
+    together(this->comm(), [&] {
+      requireMap(*B->getRangeMap(), *A->getDomainMap(), "In A * B, the range of B", "the domain map of A");
+    });
   }
 
   bool hasTransposeApply() const override { return A_->hasTransposeApply() && B_->hasTransposeApply(); }
@@ -130,16 +138,19 @@ class Product final : public Operator<Scalar, LO, GO, Node> {
   bool copyDiagonalBlocks(MultiVector& blocks) const override {
     const bool rows = A_.isDiagonal();
     auto& d = single_.on(A_->getDomainMap());
-    if (!(rows || B_.isDiagonal()) || !(rows ? A_ : B_).copyDiagonalBlocks(d) || !(rows ? B_ : A_).copyDiagonalBlocks(blocks)) return false;
+    if (!(rows || B_.isDiagonal()) || !(rows ? A_ : B_).copyDiagonalBlocks(d) ||
+        !(rows ? B_ : A_).copyDiagonalBlocks(blocks))
+      return false;
     scaleBlocks(blocks, readable(d), rows);
     return true;
   }
 
  private:
-  void multiply(const typename Base::execution_space& exec, const MultiVector& X, MultiVector& Y, Teuchos::ETransp mode, Scalar alpha,
-                Scalar beta) const override {
+  void multiply(const typename Base::execution_space& exec, const MultiVector& X, MultiVector& Y, Teuchos::ETransp mode,
+                Scalar alpha, Scalar beta) const override {
     const bool forward = mode == Teuchos::NO_TRANS;
-    MultiVector& between = X.getNumVectors() == 1 ? single_.on(A_->getDomainMap()) : several_.on(A_->getDomainMap(), X.getNumVectors());
+    MultiVector& between =
+        X.getNumVectors() == 1 ? single_.on(A_->getDomainMap()) : several_.on(A_->getDomainMap(), X.getNumVectors());
     onDefaultInstance(exec, [&] {
       (forward ? B_ : A_)->apply(X, between, mode);
       (forward ? A_ : B_)->apply(between, Y, mode, alpha, beta);
@@ -158,7 +169,9 @@ class Transpose final : public Operator<Scalar, LO, GO, Node> {
 
  public:
   explicit Transpose(const OperatorRef<Scalar, LO, GO, Node>& A) : Base(A->getRangeMap(), A->getDomainMap()), A_(A) {
-    if (!A->hasTransposeApply()) throw Error("transposed(A) was asked of an operator that has no transpose. Give a shell one with setTranspose().");
+    if (!A->hasTransposeApply())
+      throw Error(
+          "transposed(A) was asked of an operator that has no transpose. Give a shell one with setTranspose().");
   }
 
   bool hasTransposeApply() const override { return true; }
@@ -172,9 +185,10 @@ class Transpose final : public Operator<Scalar, LO, GO, Node> {
   }
 
  private:
-  void multiply(const typename Base::execution_space& exec, const MultiVector& X, MultiVector& Y, Teuchos::ETransp mode, Scalar alpha,
-                Scalar beta) const override {
-    onDefaultInstance(exec, [&] { A_->apply(X, Y, mode == Teuchos::NO_TRANS ? Teuchos::TRANS : Teuchos::NO_TRANS, alpha, beta); });
+  void multiply(const typename Base::execution_space& exec, const MultiVector& X, MultiVector& Y, Teuchos::ETransp mode,
+                Scalar alpha, Scalar beta) const override {
+    onDefaultInstance(
+        exec, [&] { A_->apply(X, Y, mode == Teuchos::NO_TRANS ? Teuchos::TRANS : Teuchos::NO_TRANS, alpha, beta); });
   }
 
   OperatorRef<Scalar, LO, GO, Node> A_;
@@ -184,7 +198,8 @@ class Transpose final : public Operator<Scalar, LO, GO, Node> {
 }  // namespace Detail
 
 template <class Scalar, class LO, class GO, class Node>
-auto Composite<Scalar, LO, GO, Node>::combination(Scalar a, const operand& A, Scalar b, const std::optional<operand>& B, Scalar shift) -> result {
+auto Composite<Scalar, LO, GO, Node>::combination(Scalar a, const operand& A, Scalar b, const std::optional<operand>& B,
+                                                  Scalar shift) -> result {
   return Teuchos::rcp(new Detail::Combination<Scalar, LO, GO, Node>(a, A, b, B, shift));
 }
 

@@ -7,8 +7,8 @@
 
 namespace Hedra {
 
-/// Makes operators of others; the functions below are its short forms. A result is an RCP to an Operator. It has a transpose if they do. It knows its diagonal if they do,
-/// except for a product in which neither factor is diagonal.
+/// Makes operators of others; the functions below are its short forms. A result is an RCP to an Operator. It has a
+/// transpose if they do. It knows its diagonal if they do, except for a product in which neither factor is diagonal.
 template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
           class Node = DefaultNode>
 class Composite {
@@ -32,7 +32,8 @@ template <class T>
 auto compositeOf(const RCP<T>& shared) -> decltype(compositeOf(*shared));
 
 template <class A, class... More>
-using CompositeOf = std::common_type_t<decltype(compositeOf(std::declval<A>())), decltype(compositeOf(std::declval<More>()))...>;
+using CompositeOf =
+    std::common_type_t<decltype(compositeOf(std::declval<A>())), decltype(compositeOf(std::declval<More>()))...>;
 
 }  // namespace Detail
 

@@ -18,7 +18,9 @@ struct Diagonals {
   const int* offsets;
   const Scalar *x, *fromGhosts;
 
-  KOKKOS_FUNCTION Scalar& at(int i, int offset) const { return values[lowerBound(offsets, 0, count, offset) * stride + i]; }
+  KOKKOS_FUNCTION Scalar& at(int i, int offset) const {
+    return values[lowerBound(offsets, 0, count, offset) * stride + i];
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION int row(int i) const { return i; }
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int i) const {
@@ -55,7 +57,8 @@ std::vector<int> diagonalsOf(const GraphState<LO, GO, Node>& graph) {
           if (column < rows && used(distance) == 0) used(distance) = 1;
         }
       });
-  return toHost(select<int, Node>("Hedra::diagonals", rows + 1, KOKKOS_LAMBDA(std::int64_t d) { return d == 0 || used(d) != 0; }));
+  return toHost(select<int, Node>(
+      "Hedra::diagonals", rows + 1, KOKKOS_LAMBDA(std::int64_t d) { return d == 0 || used(d) != 0; }));
 }
 
 template <class LO, class GO, class Node>
@@ -71,8 +74,8 @@ DeviceArray<int, Node> rowsWithGhosts(const GraphState<LO, GO, Node>& graph) {
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void pack(const typename Node::execution_space& exec, const GraphState<LO, GO, Node>& graph, const Scalar* values, const Diagonals<Scalar>& packed,
-          int* asymmetricRow) {
+void pack(const typename Node::execution_space& exec, const GraphState<LO, GO, Node>& graph, const Scalar* values,
+          const Diagonals<Scalar>& packed, int* asymmetricRow) {
   const std::size_t* offsets = graph.finder.offsets;
   const int* columns = graph.finder.columns;
   forEach<Node>(
@@ -94,14 +97,15 @@ void pack(const typename Node::execution_space& exec, const GraphState<LO, GO, N
           difference += Math::fabs(values[k] - mirrored);
           matched += mirrored != 0 ? 1 : 0;
         }
-        for (int d = 1; d < packed.count && packed.offsets[d] <= r; ++d) upper += packed.values[d * packed.stride + r - packed.offsets[d]] != 0 ? 1 : 0;
+        for (int d = 1; d < packed.count && packed.offsets[d] <= r; ++d)
+          upper += packed.values[d * packed.stride + r - packed.offsets[d]] != 0 ? 1 : 0;
         if (difference > slack * size || matched != upper) Kokkos::atomic_fetch_min(asymmetricRow, r);
       });
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void multiplyGhosts(const typename Node::execution_space& exec, const GraphState<LO, GO, Node>& graph, const DeviceArray<int, Node>& boundary,
-                    const Scalar* values, const Scalar* ghosts, Scalar* sums) {
+void multiplyGhosts(const typename Node::execution_space& exec, const GraphState<LO, GO, Node>& graph,
+                    const DeviceArray<int, Node>& boundary, const Scalar* values, const Scalar* ghosts, Scalar* sums) {
   const std::size_t* offsets = graph.finder.offsets;
   const int *columns = graph.finder.columns, *rows = boundary.data(), owned = graph.rows();
   forEach<Node>(
@@ -132,7 +136,8 @@ PackedSymmetric<Scalar, LO, GO, Node>::PackedSymmetric(const FixedMatrix<Scalar,
   using namespace Detail;
   const auto& graph = A.graph().state();
   together(this->comm(), [&] {
-    if (!A.revision()) throw Error("A packed copy cannot see changes to an adopted CrsMatrix. Make the FixedMatrix from its graph.");
+    if (!A.revision())
+      throw Error("A packed copy cannot see changes to an adopted CrsMatrix. Make the FixedMatrix from its graph.");
     if (!graph.finder.numbering.rowIsColumn || !A.fusesPasses()) {
       throw Error("A packed symmetric matrix must be square, with one map for its rows, its range and its domain.");
     }
@@ -146,20 +151,29 @@ PackedSymmetric<Scalar, LO, GO, Node>::PackedSymmetric(const FixedMatrix<Scalar,
     const std::size_t stride = static_cast<std::size_t>(divideUp(graph.rows(), line)) * line;
     state_->values = DeviceArray<Scalar, Node>("Hedra::packed upper half", stride * offsets.size());
     state_->boundary = rowsWithGhosts(graph);
-    if (state_->boundary.size() > 0) state_->fromGhosts = DeviceArray<Scalar, Node>("Hedra::ghost products", graph.rows());
-        state_->offsets = toDevice<Node>("Hedra::packed offsets", offsets);
-    state_->packed = {state_->values.data(), stride, graph.rows(), static_cast<int>(offsets.size()), state_->offsets.data(), nullptr, state_->fromGhosts.data()};
-});
+    if (state_->boundary.size() > 0)
+      state_->fromGhosts = DeviceArray<Scalar, Node>("Hedra::ghost products", graph.rows());
+    state_->offsets = toDevice<Node>("Hedra::packed offsets", offsets);
+    state_->packed = {state_->values.data(),
+                      stride,
+                      graph.rows(),
+                      static_cast<int>(offsets.size()),
+                      state_->offsets.data(),
+                      nullptr,
+                      state_->fromGhosts.data()};
+  });
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void PackedSymmetric<Scalar, LO, GO, Node>::sweep(const execution_space& exec, const Scalar* x, const Detail::SweepPass<Scalar>& pass) const {
+void PackedSymmetric<Scalar, LO, GO, Node>::sweep(const execution_space& exec, const Scalar* x,
+                                                  const Detail::SweepPass<Scalar>& pass) const {
   using namespace Detail;
   auto& matrix = A_.state();
   const Scalar* values = matrix.read();
   if (state_->revision != A_.revision()) {
     pack({}, A_.graph().state(), values, state_->packed, state_->asymmetric.reset());
-    state_->asymmetric.raise(*this->getRangeMap(), "A matrix was declared symmetric, but its row ", " differs from its column. Use the matrix itself.");
+    state_->asymmetric.raise(*this->getRangeMap(), "A matrix was declared symmetric, but its row ",
+                             " differs from its column. Use the matrix itself.");
     state_->revision = A_.revision();
   }
   matrix.halo.exchange(exec, x);

@@ -28,7 +28,8 @@ class RowOperator : public Operator<Scalar, LO, GO, Node> {
         functor_(functor),
         halo_(std::make_shared<Detail::Halo<Scalar, Node>>(graph.state().columns->haloPlan())),
         longRows_("Hedra::long rows", graph.state().analysis.longRowEntries()) {
-    if (!graph.crsGraph()->getExporter().is_null()) throw Error("A row operator needs a graph whose row map is its range map.");
+    if (!graph.crsGraph()->getExporter().is_null())
+      throw Error("A row operator needs a graph whose row map is its range map.");
   }
 
   /// Collective. The same operator with its values stored.
@@ -39,7 +40,8 @@ class RowOperator : public Operator<Scalar, LO, GO, Node> {
   }
   /// Collective. Refills a matrix on the same graph.
   void assemble(FixedMatrix<Scalar, LO, GO, Node>& A) const {
-    if (!(A.graph() == graph_)) throw Error("An operator refills only a matrix on its own graph: get one from assemble().");
+    if (!(A.graph() == graph_))
+      throw Error("An operator refills only a matrix on its own graph: get one from assemble().");
     A.fillRows("Hedra::assemble rows", functor_);
   }
 
@@ -56,12 +58,17 @@ class RowOperator : public Operator<Scalar, LO, GO, Node> {
   bool fusesPasses() const override { return true; }
   void sweep(const execution_space& exec, const Scalar* x, const Detail::SweepPass<Scalar>& pass) const override {
     const auto rows = products(exec, Detail::TimesOperand());
-    std::visit([&](const auto& chosen) { Detail::sweepTiles("Hedra::row operator", exec, graph_.state(), *halo_, rows, x, chosen); }, pass);
+    std::visit(
+        [&](const auto& chosen) {
+          Detail::sweepTiles("Hedra::row operator", exec, graph_.state(), *halo_, rows, x, chosen);
+        },
+        pass);
   }
 
  private:
   template <class Use>
-  Detail::ComputedProducts<Scalar, LO, GO, Node, Functor, Use> products(const execution_space& exec, const Use& use) const {
+  Detail::ComputedProducts<Scalar, LO, GO, Node, Functor, Use> products(const execution_space& exec,
+                                                                        const Use& use) const {
     graph_.state().columns->refreshReaders(exec);
     return {graph_.state().analysis.view(), graph_.state().finder.numbering, longRows_.data(), functor_, use};
   }
@@ -71,8 +78,10 @@ class RowOperator : public Operator<Scalar, LO, GO, Node> {
     using Body = Detail::TileSweep<decltype(products({}, summary)), Pass, Detail::OneColumn>;
     const auto& analysis = graph_.state().analysis;
     const int scratch = analysis.template scratchBytes<Scalar>();
-    Detail::launchTeams("Hedra::row summary", execution_space(), Detail::teamsFor<Body, Pass>(execution_space(), analysis.tiles(), scratch), scratch,
-                        Body{{}, products({}, summary), analysis.view().tiles, analysis.tiles(), {}, {}, Pass{{}, out}, {}});
+    Detail::launchTeams(
+        "Hedra::row summary", execution_space(),
+        Detail::teamsFor<Body, Pass>(execution_space(), analysis.tiles(), scratch), scratch,
+        Body{{}, products({}, summary), analysis.view().tiles, analysis.tiles(), {}, {}, Pass{{}, out}, {}});
   }
 
   FixedGraph<LO, GO, Node> graph_;

@@ -14,16 +14,19 @@ void callOnColumn(const Product& product, const MultiVector& X, std::size_t j, M
   using Scalar = typename Vector::scalar_type;
   using Node = typename Vector::node_type;
   if (product.onViews) {
-    return product.onViews(DeviceSpan<const Scalar, Node>(readable(X, j), lengthOf(X)), DeviceSpan<Scalar, Node>(overwritable(Y, k), lengthOf(Y)));
+    return product.onViews(DeviceSpan<const Scalar, Node>(readable(X, j), lengthOf(X)),
+                           DeviceSpan<Scalar, Node>(overwritable(Y, k), lengthOf(Y)));
   }
   const auto* x = dynamic_cast<const Vector*>(&X);
   auto* y = dynamic_cast<Vector*>(&Y);
-  product.onVectors(*(x != nullptr ? Teuchos::rcpFromRef(*x) : X.getVector(j)), *(y != nullptr ? Teuchos::rcpFromRef(*y) : Y.getVectorNonConst(k)));
+  product.onVectors(*(x != nullptr ? Teuchos::rcpFromRef(*x) : X.getVector(j)),
+                    *(y != nullptr ? Teuchos::rcpFromRef(*y) : Y.getVectorNonConst(k)));
 }
 
 // Blocks of a size that divides the given one lie within the given blocks.
 template <class Scalar, class LO, class GO, class Node>
-void copySmallerBlocks(const Tpetra::MultiVector<Scalar, LO, GO, Node>& given, Tpetra::MultiVector<Scalar, LO, GO, Node>& wanted) {
+void copySmallerBlocks(const Tpetra::MultiVector<Scalar, LO, GO, Node>& given,
+                       Tpetra::MultiVector<Scalar, LO, GO, Node>& wanted) {
   const int large = static_cast<int>(given.getNumVectors()), small = static_cast<int>(wanted.getNumVectors());
   for (int column = 0; column < large; ++column) {
     const Scalar* from = readable(given, column);
@@ -40,13 +43,17 @@ void copySmallerBlocks(const Tpetra::MultiVector<Scalar, LO, GO, Node>& given, T
 
 template <class Scalar, class LO, class GO, class Node>
 void Shell<Scalar, LO, GO, Node>::setDiagonalBlocks(const multivector_type& blocks) {
-  Detail::together(this->comm(), [&] { Detail::requireMap(*blocks.getMap(), *this->getRangeMap(), "A shell's diagonal", "its range map"); });
+  Detail::together(this->comm(), [&] {
+    Detail::requireMap(*blocks.getMap(), *this->getRangeMap(), "A shell's diagonal", "its range map");
+  });
   blocks_.emplace(blocks);
 }
 
 template <class Scalar, class LO, class GO, class Node>
 void Shell<Scalar, LO, GO, Node>::setOffRankSums(const vector_type& sums) {
-  Detail::together(this->comm(), [&] { Detail::requireMap(*sums.getMap(), *this->getRangeMap(), "A shell's off-rank sums", "its range map"); });
+  Detail::together(this->comm(), [&] {
+    Detail::requireMap(*sums.getMap(), *this->getRangeMap(), "A shell's off-rank sums", "its range map");
+  });
   offRankSums_.emplace(sums);
 }
 
@@ -65,8 +72,8 @@ bool Shell<Scalar, LO, GO, Node>::copyOffRankSums(vector_type& sums) const {
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void Shell<Scalar, LO, GO, Node>::multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y, Teuchos::ETransp mode,
-                                           Scalar alpha, Scalar beta) const {
+void Shell<Scalar, LO, GO, Node>::multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y,
+                                           Teuchos::ETransp mode, Scalar alpha, Scalar beta) const {
   using namespace Detail;
   const Product& product = mode == Teuchos::NO_TRANS ? forward_ : transposed_;
   onDefaultInstance(exec, [&] {

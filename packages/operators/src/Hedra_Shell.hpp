@@ -72,8 +72,8 @@ class Shell : public Operator<Scalar, LO, GO, Node> {
     return product;
   }
 
-  void multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y, Teuchos::ETransp mode, Scalar alpha,
-                Scalar beta) const override;
+  void multiply(const execution_space& exec, const multivector_type& X, multivector_type& Y, Teuchos::ETransp mode,
+                Scalar alpha, Scalar beta) const override;
 
   Product forward_, transposed_;
   std::optional<multivector_type> blocks_;

@@ -15,10 +15,12 @@ namespace Hedra {
 template <class E, int Dim, class Scalar, class LO, class GO, class Node>
 class StencilOperator : public Operator<Scalar, LO, GO, Node> {
   using Base = Operator<Scalar, LO, GO, Node>;
-  static_assert(E::traits.degree == Detail::Degree::Linear,
-                "A stencil operator's expression must be linear in the unknown: each term has it once, as a factor. Move "
-                "terms without it to the right-hand side, and write a zero branch of a cond as 0 * u.");
-  static_assert(E::traits.location == Location::Cells, "A stencil operator's expression must have its values at cells.");
+  static_assert(
+      E::traits.degree == Detail::Degree::Linear,
+      "A stencil operator's expression must be linear in the unknown: each term has it once, as a factor. Move "
+      "terms without it to the right-hand side, and write a zero branch of a cond as 0 * u.");
+  static_assert(E::traits.location == Location::Cells,
+                "A stencil operator's expression must have its values at cells.");
 
  public:
   using typename Base::execution_space;
@@ -45,7 +47,8 @@ class StencilOperator : public Operator<Scalar, LO, GO, Node> {
       const auto& field = like_.state();
       if (field.terms() == nullptr) return;
       Scalar* out = Detail::writable(b);
-      run({}, Detail::ApplyPass<Scalar>{{}, out, -1, 1, out}, Detail::BoundaryOfStencil<Scalar>{field.mirrors(), field.ghostPlan().positions.data(), field.terms()});
+      run({}, Detail::ApplyPass<Scalar>{{}, out, -1, 1, out},
+          Detail::BoundaryOfStencil<Scalar>{field.mirrors(), field.ghostPlan().positions.data(), field.terms()});
     });
   }
 
@@ -54,7 +57,8 @@ class StencilOperator : public Operator<Scalar, LO, GO, Node> {
     if (!graph_) {
       const auto rows = Detail::uninitialised<GO, Node>("Hedra::stencil rows", length() * offsets_.size());
       const auto columns = Detail::uninitialised<GO, Node>("Hedra::stencil columns", rows.size());
-      Detail::forEach<Node>("Hedra::list stencil entries", {}, length(), Detail::ListStencilEntries<Entries, GO>{entries(), rows.data(), columns.data()});
+      Detail::forEach<Node>("Hedra::list stencil entries", {}, length(),
+                            Detail::ListStencilEntries<Entries, GO>{entries(), rows.data(), columns.data()});
       graph_ = Coo<LO, GO, Node>(this->getRangeMap(), rows, columns).graph();
     }
     matrix_type A(*graph_);
@@ -63,30 +67,39 @@ class StencilOperator : public Operator<Scalar, LO, GO, Node> {
   }
   /// Collective. Refills a matrix that assemble() made.
   void assemble(matrix_type& A) const {
-    if (!graph_ || !(A.graph() == *graph_)) throw Error("An operator refills only a matrix on its own graph: get one from assemble().");
+    if (!graph_ || !(A.graph() == *graph_))
+      throw Error("An operator refills only a matrix on its own graph: get one from assemble().");
     A.fillRows("Hedra::assemble stencil", Detail::FillFromStencil<Entries>{entries()});
   }
 
   bool copyDiagonalBlocks(multivector_type& blocks) const override {
     const int size = static_cast<int>(blocks.getNumVectors());
     for (int j = 0; j < size; ++j) {
-      run({}, Detail::ApplyPass<Scalar>{{}, Detail::overwritable(blocks, j)}, Detail::BlockEntryOfStencil<Scalar, GO>{numbering(), size, j});
+      run({}, Detail::ApplyPass<Scalar>{{}, Detail::overwritable(blocks, j)},
+          Detail::BlockEntryOfStencil<Scalar, GO>{numbering(), size, j});
     }
     return true;
   }
   bool copyOffRankSums(vector_type& sums) const override {
-    Detail::forEach<Node>("Hedra::off-rank sums", {}, length(), Detail::OffRankSumsOfStencil<Entries, Scalar>{entries(), length(), Detail::overwritable(sums)});
+    Detail::forEach<Node>(
+        "Hedra::off-rank sums", {}, length(),
+        Detail::OffRankSumsOfStencil<Entries, Scalar>{entries(), length(), Detail::overwritable(sums)});
     return true;
   }
 
   bool fusesPasses() const override { return true; }
   void sweep(const execution_space& exec, const Scalar* x, const Detail::SweepPass<Scalar>& pass) const override {
     like_.state().fillGhosts(exec, *halo_, x, true);
-    std::visit([&](const auto& chosen) { run(exec, chosen, Detail::ApplyStencil<Scalar>{{x, halo_->ghosts()}}); }, pass);
+    std::visit(
+        [&](const auto& chosen) {
+          run(exec, chosen, Detail::ApplyStencil<Scalar>{{x, halo_->ghosts()}});
+        },
+        pass);
   }
 
  private:
-  using Bound = decltype(std::declval<const E&>().bind(std::declval<Detail::Binder&>(), execution_space(), Detail::Depth::AtPoint));
+  using Bound = decltype(std::declval<const E&>().bind(std::declval<Detail::Binder&>(), execution_space(),
+                                                       Detail::Depth::AtPoint));
   using Entries = Detail::StencilEntries<Dim, Scalar, GO, Bound>;
 
   static std::vector<Detail::Triple> offsetsOfUnknown() {
@@ -118,7 +131,8 @@ class StencilOperator : public Operator<Scalar, LO, GO, Node> {
 
   Detail::GridNumbering<GO> numbering() const {
     const auto& plan = like_.state().ghostPlan();
-    return {like_.state().mirrors(), plan.positions.data(), plan.sources.data(), this->getRangeMap()->getMinGlobalIndex()};
+    return {like_.state().mirrors(), plan.positions.data(), plan.sources.data(),
+            this->getRangeMap()->getMinGlobalIndex()};
   }
   Entries entries() const { return {geometry(), numbering(), bound({}), offsets_.data(), offsets_.extent_int(0)}; }
 
@@ -135,8 +149,9 @@ class StencilOperator : public Operator<Scalar, LO, GO, Node> {
   mutable std::optional<FixedGraph<LO, GO, Node>> graph_;
 };
 
-/// Collective. The operator of `physics(u)`, such as `[&](auto u) { return u - dt * div(interp(k) * grad(u)); }`, for an
-/// unknown u with the grid and the boundary conditions of `like`. The same callable on a field gives a statement's value.
+/// Collective. The operator of `physics(u)`, such as `[&](auto u) { return u - dt * div(interp(k) * grad(u)); }`, for
+/// an unknown u with the grid and the boundary conditions of `like`. The same callable on a field gives a statement's
+/// value.
 template <int Dim, class Scalar, class LO, class GO, class Node, class Physics>
 auto stencilOperator(const CellField<Dim, Scalar, LO, GO, Node>& like, const Physics& physics) {
   const auto expression = physics(Detail::Unknown<Dim, Node>());

@@ -53,7 +53,8 @@ struct InvertBlock {
     for (int j = 0; j < n; ++j) {
       if (Math::fabs(R(j, j)) <= 4 * n * epsilon * columnSize[j]) Kokkos::atomic_fetch_min(bad, first);
     }
-    Batched::SerialApplyQ<Batched::Side::Left, Batched::Trans::NoTranspose, Batched::Algo::ApplyQ::Unblocked>::invoke(R, taus, Q, workspace);
+    Batched::SerialApplyQ<Batched::Side::Left, Batched::Trans::NoTranspose, Batched::Algo::ApplyQ::Unblocked>::invoke(
+        R, taus, Q, workspace);
     // `inverse` is Q's memory read as its transpose.
     Batched::SerialTrsm<Batched::Side::Left, Batched::Uplo::Upper, Batched::Trans::NoTranspose, Batched::Diag::NonUnit,
                         Batched::Algo::Trsm::Unblocked>::invoke(factor, R, inverse);
@@ -93,7 +94,8 @@ struct BlockJacobi<Scalar, LO, GO, Node>::State {
   template <class T>
   Detail::Blocks<T> blocks(const RCP<const typename Base::map_type>& map) {
     multivector_type& all = inverse.on(map, size);
-    return {Detail::writable(all), static_cast<std::size_t>(Detail::writable(all, size > 1 ? 1 : 0) - Detail::writable(all)), size};
+    return {Detail::writable(all),
+            static_cast<std::size_t>(Detail::writable(all, size > 1 ? 1 : 0) - Detail::writable(all)), size};
   }
 
   Detail::Relaxation relaxation{Detail::relaxationKeys()};
@@ -128,11 +130,13 @@ void BlockJacobi<Scalar, LO, GO, Node>::configure(const Teuchos::ParameterList& 
     const Teuchos::ParameterList list = Detail::withDefaults(parameters, validParameters(), "Hedra::BlockJacobi");
     const int parts = list.get<int>("partitioner: local parts"), rows = Detail::localSize(*this->getDomainMap());
     if (list.get<std::string>("partitioner: type") != "linear" || parts >= 0 || parts < -largestBlock) {
-      throw Error(text("Block Jacobi takes blocks of 1 to ", largestBlock, " consecutive rows: \"partitioner: type\" must be ",
+      throw Error(text("Block Jacobi takes blocks of 1 to ", largestBlock,
+                       " consecutive rows: \"partitioner: type\" must be ",
                        "\"linear\", and \"partitioner: local parts\" minus their size."));
     }
     if (rows % parts != 0) {
-      throw Error(text("Block Jacobi was asked for blocks of ", -parts, " rows, but rank ", this->comm().getRank(), " has ", rows, "."));
+      throw Error(text("Block Jacobi was asked for blocks of ", -parts, " rows, but rank ", this->comm().getRank(),
+                       " has ", rows, "."));
     }
     state_->relaxation = Detail::Relaxation(list);
     state_->size = -parts;
@@ -144,9 +148,10 @@ void BlockJacobi<Scalar, LO, GO, Node>::update() {
   using namespace Detail;
   const auto map = this->getDomainMap();
   copyBlocksOrExplain(this->source(), state_->inverse.on(map, state_->size), "Block Jacobi");
-  forEach<Node>("Hedra::invert blocks", {}, localSize(*map) / state_->size,
-                InvertBlock<Scalar, largestBlock>{state_->template blocks<Scalar>(map), static_cast<Scalar>(state_->relaxation.damping),
-                                                  state_->singular.reset()});
+  forEach<Node>(
+      "Hedra::invert blocks", {}, localSize(*map) / state_->size,
+      InvertBlock<Scalar, largestBlock>{state_->template blocks<Scalar>(map),
+                                        static_cast<Scalar>(state_->relaxation.damping), state_->singular.reset()});
   state_->singular.raise(*map, "Block Jacobi inverts the diagonal blocks, but the one that starts at row ",
                          " is singular. Choose another preconditioner, or none.");
 }
@@ -162,12 +167,14 @@ bool BlockJacobi<Scalar, LO, GO, Node>::readsStart() const {
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void BlockJacobi<Scalar, LO, GO, Node>::solve(const multivector_type& R, multivector_type& Z, const int* stopped) const {
+void BlockJacobi<Scalar, LO, GO, Node>::solve(const multivector_type& R, multivector_type& Z,
+                                              const int* stopped) const {
   using namespace Detail;
   const auto map = this->getDomainMap();
   const Relaxation& relaxation = state_->relaxation;
   for (std::size_t j = 0; j < R.getNumVectors(); ++j) {
-    if (readsStart()) VectorKernels<Scalar, Node>::copy({}, lengthOf(Z), writable(state_->iterate.on(map)), readable(Z, j));
+    if (readsStart())
+      VectorKernels<Scalar, Node>::copy({}, lengthOf(Z), writable(state_->iterate.on(map)), readable(Z, j));
     for (int sweep = 0; sweep < relaxation.sweeps; ++sweep) {
       const Scalar *x = nullptr, *r = readable(R, j);
       if (sweep > 0 || readsStart()) {
@@ -177,8 +184,9 @@ void BlockJacobi<Scalar, LO, GO, Node>::solve(const multivector_type& R, multive
         r = residual;
       }
       Scalar* next = sweep + 1 == relaxation.sweeps ? overwritable(Z, j) : writable(state_->iterate.on(map));
-      runPointwise<Node>("Hedra::block Jacobi", {}, nullptr, lengthOf(R),
-                         CorrectByBlocks<Scalar>{{{}, stopped}, state_->template blocks<const Scalar>(map), x, r, next});
+      runPointwise<Node>(
+          "Hedra::block Jacobi", {}, nullptr, lengthOf(R),
+          CorrectByBlocks<Scalar>{{{}, stopped}, state_->template blocks<const Scalar>(map), x, r, next});
     }
   }
 }

@@ -12,7 +12,8 @@ namespace {
 
 // Power iteration on d A. It starts from a hash of the global indices, so the number of ranks does not matter.
 template <class Scalar, class LO, class GO, class Node>
-Scalar estimateLargest(const OperatorRef<Scalar, LO, GO, Node>& A, Smoother<Scalar, LO, GO, Node>& smoother, int iterations) {
+Scalar estimateLargest(const OperatorRef<Scalar, LO, GO, Node>& A, Smoother<Scalar, LO, GO, Node>& smoother,
+                       int iterations) {
   const auto map = A->getDomainMap();
   auto &x = smoother.iterates[0].on(map), &y = smoother.iterates[1].on(map);
   const auto indices = map->getLocalMap();
@@ -69,7 +70,8 @@ Teuchos::ParameterList Chebyshev<Scalar, LO, GO, Node>::validParameters() {
   Teuchos::ParameterList list;
   list.set("chebyshev: degree", 1, "The polynomial's degree; an apply takes one sweep fewer");
   list.set("chebyshev: max eigenvalue", 0.0, "That of the Jacobi-scaled operator; 0 has it estimated");
-  list.set("chebyshev: ratio eigenvalue", 30.0, "The polynomial is small from the largest eigenvalue over this, upwards");
+  list.set("chebyshev: ratio eigenvalue", 30.0,
+           "The polynomial is small from the largest eigenvalue over this, upwards");
   list.set("chebyshev: boost factor", 1.1, "The margin on the largest eigenvalue");
   list.set("chebyshev: eigenvalue max iterations", 10, "Power iterations for the estimate");
   list.set("chebyshev: min diagonal value", 0.0, "If positive, it replaces smaller entries of the diagonal");
@@ -99,7 +101,8 @@ void Chebyshev<Scalar, LO, GO, Node>::update() {
   auto& diagonal = state_->smoother.inverse.on(this->getDomainMap());
   Detail::copyBlocksOrExplain(this->source(), diagonal, "Chebyshev");
   Detail::invertDiagonal(diagonal, {1, state_->floor}, state_->zeros, "Chebyshev");
-  state_->largest = state_->given > 0 ? state_->given : Detail::estimateLargest(this->source(), state_->smoother, state_->iterations);
+  state_->largest =
+      state_->given > 0 ? state_->given : Detail::estimateLargest(this->source(), state_->smoother, state_->iterations);
   state_->chooseSteps();
 }
 

@@ -2,9 +2,9 @@
 
 #include "Hedra_DiagonalOperator.hpp"
 #include "detail/Hedra_Diagonal.hpp"
-#include "detail/Hedra_RelaxationKeys.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 #include "detail/Hedra_Keys.hpp"
+#include "detail/Hedra_RelaxationKeys.hpp"
 #include "detail/Hedra_Smoother.hpp"
 
 namespace Hedra {
@@ -33,7 +33,8 @@ Teuchos::ParameterList Jacobi<Scalar, LO, GO, Node>::validParameters() {
   Teuchos::ParameterList list = Detail::relaxationKeys();
   list.set("relaxation: use l1", false, "Add half the magnitudes in other ranks' columns to the diagonal");
   list.set("relaxation: l1 eta", 1.5, "Do so where the diagonal is below this multiple of that half");
-  list.set("relaxation: fix tiny diagonal entries", false, "Replace tiny entries of the diagonal, and do not fail on zeros");
+  list.set("relaxation: fix tiny diagonal entries", false,
+           "Replace tiny entries of the diagonal, and do not fail on zeros");
   list.set("relaxation: min diagonal value", 0.0, "What counts as tiny, and replaces it; 0 is the machine's epsilon");
   return list;
 }
@@ -47,7 +48,8 @@ void Jacobi<Scalar, LO, GO, Node>::configure(const Teuchos::ParameterList& param
   state_->smoother.steps.assign(relaxation.sweeps, {0, 1});
   state_->smoother.fromZero = relaxation.fromZero;
   state_->l1 = list.get<bool>("relaxation: use l1");
-  state_->rule = {static_cast<Scalar>(relaxation.damping), list.get<bool>("relaxation: fix tiny diagonal entries") ? floor : 0, nullptr,
+  state_->rule = {static_cast<Scalar>(relaxation.damping),
+                  list.get<bool>("relaxation: fix tiny diagonal entries") ? floor : 0, nullptr,
                   static_cast<Scalar>(list.get<double>("relaxation: l1 eta"))};
 }
 
@@ -58,8 +60,9 @@ void Jacobi<Scalar, LO, GO, Node>::update() {
   if (state_->l1) {
     vector_type& sums = state_->offRankSums.on(this->getDomainMap());
     if (!this->source().copyOffRankSums(sums)) {
-      throw Error("l1 Jacobi needs each row's entries in other ranks' columns, which the operator does not know. Give a "
-                  "shell their sums with setOffRankSums(), or turn \"relaxation: use l1\" off.");
+      throw Error(
+          "l1 Jacobi needs each row's entries in other ranks' columns, which the operator does not know. Give a "
+          "shell their sums with setOffRankSums(), or turn \"relaxation: use l1\" off.");
     }
     state_->rule.offRankSums = Detail::readable(sums);
   }

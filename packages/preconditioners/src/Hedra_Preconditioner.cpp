@@ -32,7 +32,8 @@ template <class Scalar, class LO, class GO, class Node>
 Preconditioner<Scalar, LO, GO, Node>::Preconditioner(const source_type& source)
     : Base(source->getRangeMap(), source->getDomainMap()), source_(source) {
   Detail::together(this->comm(), [&] {
-    Detail::requireMap(*source->getRangeMap(), *source->getDomainMap(), "The range of an operator that is preconditioned", "its domain map");
+    Detail::requireMap(*source->getRangeMap(), *source->getDomainMap(),
+                       "The range of an operator that is preconditioned", "its domain map");
   });
 }
 
@@ -71,7 +72,8 @@ RCP<const Tpetra::RowMatrix<Scalar, LO, GO, Node>> Preconditioner<Scalar, LO, GO
 
 template <class Scalar, class LO, class GO, class Node>
 void Preconditioner<Scalar, LO, GO, Node>::multiply(const execution_space& exec, const multivector_type& X,
-                                                    multivector_type& Y, Teuchos::ETransp, Scalar alpha, Scalar beta) const {
+                                                    multivector_type& Y, Teuchos::ETransp, Scalar alpha,
+                                                    Scalar beta) const {
   using Kernels = Detail::VectorKernels<Scalar, Node>;
   Detail::onDefaultInstance(exec, [&] {
     if (!computed_ || (revision_ != sourceRevision() && !reuse_)) const_cast<Preconditioner*>(this)->compute();
@@ -91,10 +93,15 @@ void Preconditioner<Scalar, LO, GO, Node>::multiply(const execution_space& exec,
 
 template <class Scalar, class LO, class GO, class Node>
 OperatorPreconditioner<Scalar, LO, GO, Node>::OperatorPreconditioner(const source_type& M, const source_type& A)
-    : Base(A), inner_(M), builtFromSource_(Detail::asIfpack2(M) != nullptr && Detail::asIfpack2(M)->getMatrix().get() == A.crsMatrix().get()) {
-    // Ifpack2's own may have no maps before they are computed, and then those of their rank's block alone.
+    : Base(A),
+      inner_(M),
+      builtFromSource_(Detail::asIfpack2(M) != nullptr &&
+                       Detail::asIfpack2(M)->getMatrix().get() == A.crsMatrix().get()) {
+  // Ifpack2's own may have no maps before they are computed, and then those of their rank's block alone.
   if (Detail::asIfpack2(M) != nullptr) return;
-  Detail::together(this->comm(), [&] { Detail::requireMap(*M->getDomainMap(), *A->getRangeMap(), "A preconditioner", "the operator's map"); });
+  Detail::together(this->comm(), [&] {
+    Detail::requireMap(*M->getDomainMap(), *A->getRangeMap(), "A preconditioner", "the operator's map");
+  });
 }
 
 template <class Scalar, class LO, class GO, class Node>

@@ -43,8 +43,8 @@ class Preconditioner : public Operator<Scalar, LO, GO, Node>, public Ifpack2::Pr
   /// \name The interface of Ifpack2
   ///@{
   using Base::apply;
-  void apply(const multivector_type& X, multivector_type& Y, Teuchos::ETransp mode = Teuchos::NO_TRANS, Scalar alpha = 1,
-             Scalar beta = 0) const override {
+  void apply(const multivector_type& X, multivector_type& Y, Teuchos::ETransp mode = Teuchos::NO_TRANS,
+             Scalar alpha = 1, Scalar beta = 0) const override {
     Base::apply(X, Y, mode, alpha, beta);
   }
   RCP<const map_type> getDomainMap() const override { return Base::getDomainMap(); }
@@ -117,7 +117,9 @@ class OperatorPreconditioner : public Preconditioner<Scalar, LO, GO, Node> {
  private:
   void configure(const Teuchos::ParameterList& parameters) override;
   void update() override;
-  std::optional<std::uint64_t> sourceRevision() const override { return builtFromSource_ ? Base::sourceRevision() : std::nullopt; }
+  std::optional<std::uint64_t> sourceRevision() const override {
+    return builtFromSource_ ? Base::sourceRevision() : std::nullopt;
+  }
 
   source_type inner_;
   bool builtFromSource_;

@@ -18,9 +18,10 @@ bool isOneOf(const std::string& type, std::initializer_list<std::string_view> na
 
 // Ifpack2 would divide by a zero diagonal, and the solve would end in NaN.
 template <class Scalar, class LO, class GO, class Node>
-void refuseZeroDiagonal(const OperatorRef<Scalar, LO, GO, Node>& A, const std::string& type, const Teuchos::ParameterList& list) {
-  if (!isOneOf(type, {"relaxation", "chebyshev", "diagonal"}) || list.isParameter("relaxation: fix tiny diagonal entries") ||
-      list.isParameter("chebyshev: min diagonal value")) {
+void refuseZeroDiagonal(const OperatorRef<Scalar, LO, GO, Node>& A, const std::string& type,
+                        const Teuchos::ParameterList& list) {
+  if (!isOneOf(type, {"relaxation", "chebyshev", "diagonal"}) ||
+      list.isParameter("relaxation: fix tiny diagonal entries") || list.isParameter("chebyshev: min diagonal value")) {
     return;
   }
   auto diagonal = workVector<Tpetra::Vector<Scalar, LO, GO, Node>>("Hedra::diagonal", A->getRangeMap());

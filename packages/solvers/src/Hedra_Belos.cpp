@@ -32,7 +32,8 @@ void BelosManager<Scalar, LO, GO, Node>::setParameters(const RCP<Teuchos::Parame
 template <class Scalar, class LO, class GO, class Node>
 Belos::ReturnType BelosManager<Scalar, LO, GO, Node>::solve() {
   const problem_type& problem = getProblem();
-  const std::array<RCP<const operator_type>, 3> wanted{problem.getOperator(), problem.getLeftPrec(), problem.getRightPrec()};
+  const std::array<RCP<const operator_type>, 3> wanted{problem.getOperator(), problem.getLeftPrec(),
+                                                       problem.getRightPrec()};
   if (!solver_ || wanted != solved_) {
     const auto& [A, left, right] = wanted;
     Solver<Scalar, LO, GO, Node> solver(A, Teuchos::ParameterList(keys_).set("Solver Type", method_));
@@ -45,7 +46,8 @@ Belos::ReturnType BelosManager<Scalar, LO, GO, Node>::solve() {
     solver_ = std::move(solver);
     solved_ = wanted;
   }
-  result_ = solver_->solve(*Detail::nonNull(problem.getRHS(), "a right-hand side"), *Detail::nonNull(problem.getLHS(), "a solution"), tolerances_);
+  result_ = solver_->solve(*Detail::nonNull(problem.getRHS(), "a right-hand side"),
+                           *Detail::nonNull(problem.getLHS(), "a solution"), tolerances_);
   return result_.converged() ? Belos::Converged : Belos::Unconverged;
 }
 
@@ -53,7 +55,8 @@ template <class Scalar, class LO, class GO, class Node>
 void registerWithBelos() {
   using Manager = BelosManager<Scalar, LO, GO, Node>;
   using Detail::Resident;
-  for (const Resident method : {Resident::Cg, Resident::PipelinedCg, Resident::Gmres, Resident::FlexibleGmres, Resident::BiCgStab, Resident::Richardson}) {
+  for (const Resident method : {Resident::Cg, Resident::PipelinedCg, Resident::Gmres, Resident::FlexibleGmres,
+                                Resident::BiCgStab, Resident::Richardson}) {
     Belos::SolverFactory<Scalar, typename Manager::multivector_type, typename Manager::operator_type>::registerSolver(
         belosNameOf(method), Teuchos::rcp(new Manager(belosNameOf(method))));
   }

@@ -10,13 +10,13 @@
 namespace Hedra {
 
 /// A resident method as a Belos::SolverManager, for any Tpetra operator and preconditioner. It takes the keys of a bare
-/// deck, so it returns Belos::Converged on Hedra's terms: the recomputed residual, relative to the right-hand side unless
-/// the list asks for another scaling. A left preconditioner is applied from the right, which has the same spectrum.
-/// One of Hedra's is refreshed before each solve; another is used as it is.
+/// deck, so it returns Belos::Converged on Hedra's terms: the recomputed residual, relative to the right-hand side
+/// unless the list asks for another scaling. A left preconditioner is applied from the right, which has the same
+/// spectrum. One of Hedra's is refreshed before each solve; another is used as it is.
 template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
           class Node = DefaultNode>
-class BelosManager
-    : public Belos::SolverManager<Scalar, Tpetra::MultiVector<Scalar, LO, GO, Node>, Tpetra::Operator<Scalar, LO, GO, Node>> {
+class BelosManager : public Belos::SolverManager<Scalar, Tpetra::MultiVector<Scalar, LO, GO, Node>,
+                                                 Tpetra::Operator<Scalar, LO, GO, Node>> {
  public:
   using multivector_type = Tpetra::MultiVector<Scalar, LO, GO, Node>;
   using operator_type = Tpetra::Operator<Scalar, LO, GO, Node>;
@@ -35,7 +35,9 @@ class BelosManager
   const problem_type& getProblem() const override { return *Detail::nonNull(problem_, "a Belos::LinearProblem"); }
   RCP<const Teuchos::ParameterList> getValidParameters() const override;
   RCP<const Teuchos::ParameterList> getCurrentParameters() const override { return Teuchos::parameterList(keys_); }
-  Scalar achievedTol() const override { return result_.history.empty() ? 0 : static_cast<Scalar>(result_.history.back().residual); }
+  Scalar achievedTol() const override {
+    return result_.history.empty() ? 0 : static_cast<Scalar>(result_.history.back().residual);
+  }
   int getNumIters() const override { return result_.iterations; }
   bool isLOADetected() const override { return result_.status == Status::Stagnation; }
   void setProblem(const RCP<problem_type>& problem) override { problem_ = problem; }

@@ -48,7 +48,8 @@ void checkValues(Teuchos::XMLObject list) {
     if (child.hasAttribute("type") && child.hasAttribute("value")) {
       std::string value = trimmed(child.getRequired("value"));
       if (const auto type = types.find(child.getRequired("type")); type != types.end()) {
-        value = text(std::setprecision(17), std::boolalpha, withTypeOf(name, Teuchos::ParameterEntry(value), type->second).getAny());
+        value = text(std::setprecision(17), std::boolalpha,
+                     withTypeOf(name, Teuchos::ParameterEntry(value), type->second).getAny());
       }
       child.addAttribute("value", value);
     }
@@ -72,7 +73,8 @@ ParameterList parseXml(const std::string& content) {
   return Teuchos::XMLParameterListReader().toParameterList(root);
 }
 
-// Teuchos wants a YAML document to be one named list. Users also write the keys at the top, so all get a list around them.
+// Teuchos wants a YAML document to be one named list. Users also write the keys at the top, so all get a list around
+// them.
 ParameterList parseYaml(const std::string& content) {
   std::istringstream lines(content);
   std::string wrapped = "deck:\n";
@@ -146,6 +148,8 @@ Deck Deck::loaded(const Comm& comm) const {
   throw Error(text(name(), " has no list at \"", sublist_, "\".", suggestion(sublist_, paths)));
 }
 
-Teuchos::ParameterList Deck::effectiveSettings(const Comm& comm) const { return Detail::Settings(loaded(comm).list(), name_).asDeck(); }
+Teuchos::ParameterList Deck::effectiveSettings(const Comm& comm) const {
+  return Detail::Settings(loaded(comm).list(), name_).asDeck();
+}
 
 }  // namespace Hedra

@@ -20,8 +20,9 @@ const char* toString(Status status) {
 }
 
 std::ostream& operator<<(std::ostream& out, const Outcome& outcome) {
-  return out << Detail::text(toString(outcome.status), ": ", outcome.iterations, outcome.iterations == 1 ? " iteration" : " iterations",
-                             ", relative residual ", std::scientific, std::setprecision(1), outcome.relativeResidual);
+  return out << Detail::text(toString(outcome.status), ": ", outcome.iterations,
+                             outcome.iterations == 1 ? " iteration" : " iterations", ", relative residual ",
+                             std::scientific, std::setprecision(1), outcome.relativeResidual);
 }
 
 }  // namespace Hedra

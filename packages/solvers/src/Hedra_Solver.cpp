@@ -17,7 +17,8 @@ namespace Detail {
 namespace {
 
 template <class S, class LO, class GO, class N>
-RCP<Preconditioner<S, LO, GO, N>> makePreconditioner(const OperatorRef<S, LO, GO, N>& P, const PreconditionerSettings& settings) {
+RCP<Preconditioner<S, LO, GO, N>> makePreconditioner(const OperatorRef<S, LO, GO, N>& P,
+                                                     const PreconditionerSettings& settings) {
   using Kind = PreconditionerSettings::Kind;
   switch (settings.kind) {
     case Kind::None: return Teuchos::null;
@@ -85,19 +86,23 @@ struct Solver<Scalar, LO, GO, Node>::State {
 
 template <class Scalar, class LO, class GO, class Node>
 Solver<Scalar, LO, GO, Node>::Solver(const operator_ref& A, const Deck& deck, const operator_ref& P)
-    : state_(Detail::setUp("Hedra::Solver", *A->getDomainMap()->getComm(), [&] { return Detail::makeOwned<State>(A, deck); })) {
+    : state_(Detail::setUp("Hedra::Solver", *A->getDomainMap()->getComm(),
+                           [&] { return Detail::makeOwned<State>(A, deck); })) {
   using namespace Detail;
   const Comm& comm = *state_->comm;
   const Settings& settings = state_->settings;
   guarded(comm, [&] {
     const auto rows = A->getRangeMap()->getGlobalNumElements(), columns = A->getDomainMap()->getGlobalNumElements();
-    if (rows != columns) throw Error(text("A solver needs a square operator, but this one is ", rows, " by ", columns, "."));
+    if (rows != columns)
+      throw Error(text("A solver needs a square operator, but this one is ", rows, " by ", columns, "."));
     together(comm, [&] {
       requireMap(*A->getRangeMap(), *A->getDomainMap(), "The range of a solver's operator", "its domain map");
-      requireMap(*P->getDomainMap(), *A->getDomainMap(), "The operator that a preconditioner is built from", "the solver's map");
+      requireMap(*P->getDomainMap(), *A->getDomainMap(), "The operator that a preconditioner is built from",
+                 "the solver's map");
     });
     if (!settings.failedSystemPrefix.empty() && A.crsMatrix().is_null()) {
-      throw Error("\"Write Failed System\" needs the entries of a matrix, but the operator is matrix-free. Remove the key.");
+      throw Error(
+          "\"Write Failed System\" needs the entries of a matrix, but the operator is matrix-free. Remove the key.");
     }
     state_->use(makePreconditioner(P, settings.preconditioner));
     if (settings.constantNullSpace) {
@@ -116,16 +121,19 @@ void Solver<Scalar, LO, GO, Node>::setPreconditioner(const operator_ref& M) {
   Detail::guarded(*state_->comm, [&] {
     using Own = Preconditioner<Scalar, LO, GO, Node>;
     const auto own = Teuchos::rcp_const_cast<Own>(Teuchos::rcp_dynamic_cast<const Own>(M.rcp()));
-        if (own.is_null()) return state_->use(Teuchos::rcp(new OperatorPreconditioner<Scalar, LO, GO, Node>(M, state_->A)));
-    Detail::together(*state_->comm, [&] { Detail::requireMap(*M->getDomainMap(), *state_->A->getDomainMap(), "A preconditioner", "the operator's map"); });
+    if (own.is_null()) return state_->use(Teuchos::rcp(new OperatorPreconditioner<Scalar, LO, GO, Node>(M, state_->A)));
+    Detail::together(*state_->comm, [&] {
+      Detail::requireMap(*M->getDomainMap(), *state_->A->getDomainMap(), "A preconditioner", "the operator's map");
+    });
     state_->use(own);
-});
+  });
 }
 
 template <class Scalar, class LO, class GO, class Node>
 void Solver<Scalar, LO, GO, Node>::setNullSpace(const multivector_type& vectors) {
   using namespace Detail;
-  together(*state_->comm, [&] { requireMap(*vectors.getMap(), *state_->A->getDomainMap(), "A null space", "the operator's map"); });
+  together(*state_->comm,
+           [&] { requireMap(*vectors.getMap(), *state_->A->getDomainMap(), "A null space", "the operator's map"); });
   state_->nullSpace.clear();
   for (std::size_t j = 0; j < vectors.getNumVectors(); ++j) {
     state_->addToNullSpace(typename State::Vector(*vectors.getVector(j), Teuchos::Copy));
@@ -138,13 +146,16 @@ void Solver<Scalar, LO, GO, Node>::setMonitor(Monitor monitor) {
 }
 
 template <class Scalar, class LO, class GO, class Node>
-Result Solver<Scalar, LO, GO, Node>::solve(const multivector_type& b, multivector_type& x, const Tolerances& tolerances) {
+Result Solver<Scalar, LO, GO, Node>::solve(const multivector_type& b, multivector_type& x,
+                                           const Tolerances& tolerances) {
   return Detail::guarded(*state_->comm, [&] {
     state_->frame->checkOperands(b, x);
-    multivector_type* guess = state_->settings.failedSystemPrefix.empty() ? nullptr : &state_->guess.on(x.getMap(), x.getNumVectors());
+    multivector_type* guess =
+        state_->settings.failedSystemPrefix.empty() ? nullptr : &state_->guess.on(x.getMap(), x.getNumVectors());
     if (guess != nullptr) update(*guess, 1, x, 0);
     Result result = state_->frame->solve(b, x, tolerances, state_->nullSpace, state_->monitor);
-    if (guess != nullptr && !result.converged()) state_->writeFailedSystem(Detail::overlap(b, x) ? *guess : b, *guess, tolerances);
+    if (guess != nullptr && !result.converged())
+      state_->writeFailedSystem(Detail::overlap(b, x) ? *guess : b, *guess, tolerances);
     return result;
   });
 }

@@ -21,28 +21,38 @@ struct ThyraSolver final : Thyra::LinearOpWithSolveBase<Scalar> {
   using Vectors = Thyra::MultiVectorBase<Scalar>;
   using Criteria = Teuchos::Ptr<const Thyra::SolveCriteria<Scalar>>;
 
-  RCP<const Thyra::VectorSpaceBase<Scalar>> range() const override { return source.is_null() ? Teuchos::null : source->getOp()->range(); }
-  RCP<const Thyra::VectorSpaceBase<Scalar>> domain() const override { return source.is_null() ? Teuchos::null : source->getOp()->domain(); }
+  RCP<const Thyra::VectorSpaceBase<Scalar>> range() const override {
+    return source.is_null() ? Teuchos::null : source->getOp()->range();
+  }
+  RCP<const Thyra::VectorSpaceBase<Scalar>> domain() const override {
+    return source.is_null() ? Teuchos::null : source->getOp()->domain();
+  }
   bool opSupportedImpl(Thyra::EOpTransp mode) const override { return source->getOp()->opSupported(mode); }
-  void applyImpl(Thyra::EOpTransp mode, const Vectors& X, const Teuchos::Ptr<Vectors>& Y, Scalar alpha, Scalar beta) const override {
+  void applyImpl(Thyra::EOpTransp mode, const Vectors& X, const Teuchos::Ptr<Vectors>& Y, Scalar alpha,
+                 Scalar beta) const override {
     source->getOp()->apply(mode, X, Y, alpha, beta);
   }
 
   bool solveSupportsImpl(Thyra::EOpTransp mode) const override { return Thyra::real_trans(mode) == Thyra::NOTRANS; }
   bool solveSupportsNewImpl(Thyra::EOpTransp mode, Criteria criteria) const override {
-    return solveSupportsSolveMeasureTypeImpl(mode, criteria.is_null() ? Thyra::SolveMeasureType() : criteria->solveMeasureType);
+    return solveSupportsSolveMeasureTypeImpl(
+        mode, criteria.is_null() ? Thyra::SolveMeasureType() : criteria->solveMeasureType);
   }
   bool solveSupportsSolveMeasureTypeImpl(Thyra::EOpTransp mode, const Thyra::SolveMeasureType& measure) const override {
-    const bool ofResidual = measure.numerator == Thyra::SOLVE_MEASURE_NORM_RESIDUAL && measure.denominator != Thyra::SOLVE_MEASURE_NORM_SOLUTION;
+    const bool ofResidual = measure.numerator == Thyra::SOLVE_MEASURE_NORM_RESIDUAL &&
+                            measure.denominator != Thyra::SOLVE_MEASURE_NORM_SOLUTION;
     return solveSupportsImpl(mode) && (measure.useDefault() || ofResidual);
   }
 
-  Thyra::SolveStatus<Scalar> solveImpl(Thyra::EOpTransp mode, const Vectors& B, const Teuchos::Ptr<Vectors>& X, Criteria criteria) const override {
-    if (!solveSupportsNewImpl(mode, criteria)) throw Error("Hedra's Thyra solver has no transposed solve, and measures residuals only.");
+  Thyra::SolveStatus<Scalar> solveImpl(Thyra::EOpTransp mode, const Vectors& B, const Teuchos::Ptr<Vectors>& X,
+                                       Criteria criteria) const override {
+    if (!solveSupportsNewImpl(mode, criteria))
+      throw Error("Hedra's Thyra solver has no transposed solve, and measures residuals only.");
     const bool asks = !criteria.is_null() && !criteria->solveMeasureType.useDefault() &&
                       criteria->requestedTol != Thyra::SolveCriteria<Scalar>::unspecifiedTolerance();
     const Scalar reference = asks ? referenceNorm(criteria->solveMeasureType.denominator, B, *X) : 0;
-    const Result result = solver->solve(*Extract::getConstTpetraMultiVector(Teuchos::rcpFromRef(B)), *Extract::getTpetraMultiVector(Teuchos::rcpFromPtr(X)),
+    const Result result = solver->solve(*Extract::getConstTpetraMultiVector(Teuchos::rcpFromRef(B)),
+                                        *Extract::getTpetraMultiVector(Teuchos::rcpFromPtr(X)),
                                         asks ? Tolerances{0, criteria->requestedTol * reference} : Tolerances{});
     Thyra::SolveStatus<Scalar> status;
     status.solveStatus = result.converged() ? Thyra::SOLVE_STATUS_CONVERGED : Thyra::SOLVE_STATUS_UNCONVERGED;
@@ -109,12 +119,14 @@ class ThyraFactory final : public Thyra::LinearOpWithSolveFactoryBase<Scalar> {
     connect(product, source, product.built);
   }
 
-  void initializePreconditionedOp(const Source& source, const Prec& prec, Base* target, Thyra::ESupportSolveUse) const override {
+  void initializePreconditionedOp(const Source& source, const Prec& prec, Base* target,
+                                  Thyra::ESupportSolveUse) const override {
     auto& product = dynamic_cast<Product&>(*target);
     connect(product, source, product.given = prec);
   }
 
-  void uninitializeOp(Base* target, Source* source, Prec* prec, Source* approximation, Thyra::ESupportSolveUse* use) const override {
+  void uninitializeOp(Base* target, Source* source, Prec* prec, Source* approximation,
+                      Thyra::ESupportSolveUse* use) const override {
     auto& product = dynamic_cast<Product&>(*target);
     if (source != nullptr) *source = product.source;
     if (prec != nullptr) *prec = product.given;
@@ -137,7 +149,9 @@ class ThyraFactory final : public Thyra::LinearOpWithSolveFactoryBase<Scalar> {
     const auto M = side.is_null() ? Teuchos::null : Product::Extract::getConstTpetraOperator(side);
     if (!product.solver || A != product.A || M != product.M) {
       product.solver.emplace(A, deck_.is_null() ? Deck() : Deck(*deck_));
-      if (!M.is_null()) product.solver->setPreconditioner(CallersPreconditioner<Scalar, LO, GO, Node>(A->getDomainMap(), Teuchos::null, M));
+      if (!M.is_null())
+        product.solver->setPreconditioner(
+            CallersPreconditioner<Scalar, LO, GO, Node>(A->getDomainMap(), Teuchos::null, M));
     }
     product.source = source;
     product.A = A;
@@ -153,7 +167,8 @@ class ThyraFactory final : public Thyra::LinearOpWithSolveFactoryBase<Scalar> {
 
 template <class Scalar, class LO, class GO, class Node>
 RCP<const Teuchos::AbstractFactory<Thyra::LinearOpWithSolveFactoryBase<Scalar>>> thyraFactories() {
-  return Teuchos::abstractFactoryStd<Thyra::LinearOpWithSolveFactoryBase<Scalar>, Detail::ThyraFactory<Scalar, LO, GO, Node>>();
+  return Teuchos::abstractFactoryStd<Thyra::LinearOpWithSolveFactoryBase<Scalar>,
+                                     Detail::ThyraFactory<Scalar, LO, GO, Node>>();
 }
 
 #define HEDRA_INSTANCE(S, LO, GO, N) \

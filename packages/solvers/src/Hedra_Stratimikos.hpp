@@ -14,8 +14,9 @@ template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO
           class Node = DefaultNode>
 RCP<const Teuchos::AbstractFactory<Thyra::LinearOpWithSolveFactoryBase<Scalar>>> thyraFactories();
 
-/// Local. After this call on a Stratimikos builder, a deck may set "Linear Solver Type" to "Hedra", with a Hedra deck in
-/// the list "Linear Solver Types"/"Hedra". Stratimikos's own preconditioner, unless it is "None", replaces that deck's.
+/// Local. After this call on a Stratimikos builder, a deck may set "Linear Solver Type" to "Hedra", with a Hedra deck
+/// in the list "Linear Solver Types"/"Hedra". Stratimikos's own preconditioner, unless it is "None", replaces that
+/// deck's.
 template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
           class Node = DefaultNode, class Builder>
 void registerWithStratimikos(Builder& builder) {

@@ -28,7 +28,8 @@ class ColumnSpace {
   const std::shared_ptr<const HaloPlan<Node>>& haloPlan() const { return haloPlan_; }
 
   // Collective. The graph with these sorted local rows.
-  RCP<const Tpetra::CrsGraph<LO, GO, Node>> makeGraph(const RCP<const Map>& rowMap, const Groups<int, Node>& rows) const;
+  RCP<const Tpetra::CrsGraph<LO, GO, Node>> makeGraph(const RCP<const Map>& rowMap,
+                                                      const Groups<int, Node>& rows) const;
 
   // Collective.
   template <class Scalar>

@@ -23,7 +23,8 @@ struct PermutePass : PassBase<Scalar, 0> {
 // however the values are spread over entries.
 template <class Scalar>
 struct SumRepeats : TeamBody {
-  static constexpr int perThread = 4, chunk = perThread * gpuTeamSize, inFlight = 6, window = 2 * inFlight * gpuTeamSize;
+  static constexpr int perThread = 4, chunk = perThread * gpuTeamSize, inFlight = 6,
+                       window = 2 * inFlight * gpuTeamSize;
   const int *sources, *starts;
   const Scalar* values;
   FillTargets<Scalar> targets;
@@ -95,8 +96,10 @@ Groups<int, Node> valuesByEntry(const DeviceArray<const std::int64_t, Node>& ent
 
 template <class Node>
 bool oneValueEach(const Groups<int, Node>& groups) {
-  return findFirst<Node>(groups.count(), KOKKOS_LAMBDA(std::int64_t k) { return groups.offsets(k + 1) - groups.offsets(k) != 1; }) ==
-         groups.count();
+  return findFirst<Node>(
+             groups.count(), KOKKOS_LAMBDA(std::int64_t k) {
+               return groups.offsets(k + 1) - groups.offsets(k) != 1;
+             }) == groups.count();
 }
 
 }  // namespace
@@ -121,15 +124,18 @@ void CooPlan<Node>::requireCount(std::size_t values) const {
 
 template <class Node>
 template <class Scalar>
-void CooPlan<Node>::sumAll(const Exec& exec, const Scalar* values, const FillTargets<Scalar>& targets, Combine combine) const {
+void CooPlan<Node>::sumAll(const Exec& exec, const Scalar* values, const FillTargets<Scalar>& targets,
+                           Combine combine) const {
   const bool keep = combine == Combine::Add;
   if (starts_.size() == 0) {
-    return runPointwise<Node>("Hedra::COO", exec, nullptr, entries_, PermutePass<Scalar>{{}, sources_.data(), values, targets, keep});
+    return runPointwise<Node>("Hedra::COO", exec, nullptr, entries_,
+                              PermutePass<Scalar>{{}, sources_.data(), values, targets, keep});
   }
   using Body = SumRepeats<Scalar>;
   constexpr int scratch = Body::window * sizeof(Scalar);
-  launchTeams("Hedra::COO with repeats", exec, teamsFor<Body, PassBase<Scalar, 0>>(exec, divideUp(entries_, Body::chunk), scratch),
-              scratch, Body{{}, sources_.data(), starts_.data(), values, targets, entries_, keep});
+  launchTeams("Hedra::COO with repeats", exec,
+              teamsFor<Body, PassBase<Scalar, 0>>(exec, divideUp(entries_, Body::chunk), scratch), scratch,
+              Body{{}, sources_.data(), starts_.data(), values, targets, entries_, keep});
 }
 
 template <class Node>
@@ -143,7 +149,8 @@ void CooPlan<Node>::addBatch(const Exec& exec, std::size_t first, std::size_t co
     int* inverse = entryOf_.data();
     forEach<Node>(
         "Hedra::invert COO plan", exec, entries_, KOKKOS_LAMBDA(int k) {
-          for (int s = starts != nullptr ? starts[k] : k; s < (starts != nullptr ? starts[k + 1] : k + 1); ++s) inverse[sources[s]] = k;
+          for (int s = starts != nullptr ? starts[k] : k; s < (starts != nullptr ? starts[k + 1] : k + 1); ++s)
+            inverse[sources[s]] = k;
         });
   }
   // Of an entry's values in this batch, the first one's thread adds them all, in order.
@@ -164,7 +171,7 @@ void CooPlan<Node>::addBatch(const Exec& exec, std::size_t first, std::size_t co
 #define HEDRA_INSTANCE(N) template class CooPlan<N>;
 HEDRA_INSTANTIATE_N
 #undef HEDRA_INSTANCE
-#define HEDRA_INSTANCE(S, N)                                                                        \
+#define HEDRA_INSTANCE(S, N)                                                                     \
   template void CooPlan<N>::sumAll(const Exec&, const S*, const FillTargets<S>&, Combine) const; \
   template void CooPlan<N>::addBatch(const Exec&, std::size_t, std::size_t, const S*, const FillTargets<S>&);
 HEDRA_INSTANTIATE_SN

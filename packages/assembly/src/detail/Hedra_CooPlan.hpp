@@ -24,7 +24,8 @@ class CooPlan {
 
   // Adds values first, ..., first + count - 1 of the list. The first call allocates 4 bytes for each value.
   template <class Scalar>
-  void addBatch(const Exec& exec, std::size_t first, std::size_t count, const Scalar* batch, const FillTargets<Scalar>& targets);
+  void addBatch(const Exec& exec, std::size_t first, std::size_t count, const Scalar* batch,
+                const FillTargets<Scalar>& targets);
 
  private:
   std::size_t size_;

@@ -21,7 +21,8 @@ Strategy strategyFor(const Kernel& kernel, const Exec& exec) {
 // A GPU adds atomically even within a colour, as it then need not wait for the old value.
 struct Adder {
   template <class Exec>
-  Adder(Strategy strategy, const Exec& exec) : atomic(isGpu<Exec> || (strategy == Strategy::Atomic && exec.concurrency() > 1)) {}
+  Adder(Strategy strategy, const Exec& exec)
+      : atomic(isGpu<Exec> || (strategy == Strategy::Atomic && exec.concurrency() > 1)) {}
 
   template <class Scalar>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Scalar& target, Scalar value) const {
@@ -69,7 +70,8 @@ struct SlotReader {
     constexpr int unknowns = Row::size / Nodes;
     HEDRA_UNROLL
     for (int b = 0; b < Nodes; ++b) {
-      const int slot = high == nullptr ? bytes.of[b] : bytes.of[b] | high[static_cast<std::size_t>(corner) * Nodes + b] << 8;
+      const int slot =
+          high == nullptr ? bytes.of[b] : bytes.of[b] | high[static_cast<std::size_t>(corner) * Nodes + b] << 8;
       for (int d = 0; d < unknowns; ++d) add(slot * unknowns + d, row[b * unknowns + d]);
     }
   }
@@ -103,7 +105,8 @@ struct GatherElements {
   template <class LO, class GO, class Node>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Row<Scalar, LO, GO, Node> row) const {
     const Scalar load = gather(row.index().value, &row[0]);
-    if (withLoads) places.targets.loads[row.index().value] = keepLoads ? places.targets.loads[row.index().value] + load : load;
+    if (withLoads)
+      places.targets.loads[row.index().value] = keepLoads ? places.targets.loads[row.index().value] + load : load;
   }
 
   KOKKOS_FUNCTION void operator()(int ghost) const {
@@ -125,7 +128,8 @@ struct GatherElements {
       const auto bytes = nextBytes;
       next = mine[smaller(k + 1, count - 1)];
       nextBytes = slots.read(next);
-      auto part = kernel.template row<Scalar>(corner / Kernel::nodes, corner % Kernel::nodes * Kernel::unknowns + row % Kernel::unknowns);
+      auto part = kernel.template row<Scalar>(corner / Kernel::nodes,
+                                              corner % Kernel::nodes * Kernel::unknowns + row % Kernel::unknowns);
       slots.spread(corner, bytes, part, [&](int place, Scalar value) { values[place] += value; });
       load += part.load();
     }
@@ -144,7 +148,8 @@ struct ScatterElement {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int element) const {
     kernel.template forEachRow<Scalar>(element, [&](auto& part) {
-      const int corner = element * Kernel::nodes + part.node(), row = nodes[corner] * Kernel::unknowns + part.component();
+      const int corner = element * Kernel::nodes + part.node(),
+                row = nodes[corner] * Kernel::unknowns + part.component();
       Scalar* values = places.values(row);
       slots.spread(corner, slots.read(corner), part, [&](int place, Scalar value) { add(values[place], value); });
       if (withLoads) add(places.load(row), part.load());
@@ -160,18 +165,20 @@ void fillBlock(const typename Node::execution_space& exec, MeshState<LO, GO, Nod
   Kernel::template checkSignature<Scalar>();
   const GraphState<LO, GO, Node>& graph = A.graph.state();
   const SlotReader<Kernel::nodes> slots{block.slots.data(), block.highSlots.data()};
-  const RowPlaces<Scalar> places{targets, graph.finder.offsets, graph.finder.shared.offsets, mesh.sharedRowOf.data(), graph.rows()};
+  const RowPlaces<Scalar> places{targets, graph.finder.offsets, graph.finder.shared.offsets, mesh.sharedRowOf.data(),
+                                 graph.rows()};
   const Strategy strategy = strategyFor(kernel, exec);
   if (strategy == Strategy::Gathered) {
     const auto& corners = block.cornersOfNodes(mesh.localNodes());
-    const GatherElements<Scalar, Kernel> gather{kernel, slots, places, corners.offsets.data(), corners.items.data(),
-                                                withLoads, combine == Combine::Add};
+    const GatherElements<Scalar, Kernel> gather{
+        kernel, slots, places, corners.offsets.data(), corners.items.data(), withLoads, combine == Combine::Add};
     forEach<Node>("Hedra::gather shared rows", exec, static_cast<int>(mesh.sharedRowOf.size()), gather);
     fillTiles("Hedra::gather elements", exec, graph, targets.values, combine, gather);
   } else {
     if (combine == Combine::Replace) A.zero(exec, targets);
-    forElements("Hedra::scatter elements", exec, block, mesh.localNodes(), strategy,
-                ScatterElement<Scalar, Kernel>{kernel, slots, places, block.nodes.data(), withLoads, Adder(strategy, exec)});
+    forElements(
+        "Hedra::scatter elements", exec, block, mesh.localNodes(), strategy,
+        ScatterElement<Scalar, Kernel>{kernel, slots, places, block.nodes.data(), withLoads, Adder(strategy, exec)});
   }
 }
 

@@ -6,12 +6,16 @@ namespace Hedra::Detail {
 namespace {
 
 template <class LO, class GO, class Node>
-EntryFinder<LO, GO, Node> finderOf(const Tpetra::CrsGraph<LO, GO, Node>& graph, bool rowIsColumn, SharedGraph<GO> shared) {
+EntryFinder<LO, GO, Node> finderOf(const Tpetra::CrsGraph<LO, GO, Node>& graph, bool rowIsColumn,
+                                   SharedGraph<GO> shared) {
   const auto local = graph.getLocalGraphDevice();
   const int rows = localSize(*graph.getRowMap());
   const auto entries = static_cast<std::int64_t>(rows == 0 ? 0 : valueAt(local.row_map, rows));
-  return {local.row_map.data(), local.entries.data(), entries,
-          {graph.getRowMap()->getLocalMap(), graph.getColMap()->getLocalMap(), rowIsColumn}, shared};
+  return {local.row_map.data(),
+          local.entries.data(),
+          entries,
+          {graph.getRowMap()->getLocalMap(), graph.getColMap()->getLocalMap(), rowIsColumn},
+          shared};
 }
 
 }  // namespace
@@ -21,8 +25,9 @@ GraphState<LO, GO, Node>::GraphState(RCP<const Graph> graph, std::shared_ptr<Col
                                      std::shared_ptr<SharedRows<LO, GO, Node>> shared)
     : crs(std::move(graph)),
       columns(std::move(space)),
-      sharedRows(shared ? std::move(shared)
-                        : std::make_shared<SharedRows<LO, GO, Node>>(*crs->getRowMap(), std::vector<GlobalEntry<GO>>())),
+      sharedRows(shared
+                     ? std::move(shared)
+                     : std::make_shared<SharedRows<LO, GO, Node>>(*crs->getRowMap(), std::vector<GlobalEntry<GO>>())),
       rowMapIsDomainMap(crs->getRowMap()->isSameAs(*crs->getDomainMap())),
       finder(finderOf(*crs, rowMapIsDomainMap && columns->owned() == rows(), sharedRows->graph())),
       analysis(finder.offsets, finder.columns, rows(), entries(), columns->owned()),
@@ -35,12 +40,14 @@ const Groups<std::uint64_t, Node>& GraphState<LO, GO, Node>::transposed() {
   if (transposed_.offsets.size() > 0) return transposed_;
   const std::size_t* offsets = finder.offsets;
   const int *indices = finder.columns, count = rows();
-  transposed_ = group<std::uint64_t, Node>("Hedra::transposed graph", columns->size(), [=](GroupSink<std::uint64_t> sink) {
-    Kokkos::parallel_for(
-        "Hedra::transpose", Range<Node>(0, count), KOKKOS_LAMBDA(std::uint64_t r) {
-          for (std::size_t k = offsets[r]; k < offsets[r + 1]; ++k) sink.put(indices[k], r << 32U | (k - offsets[r]));
-        });
-  });
+  transposed_ =
+      group<std::uint64_t, Node>("Hedra::transposed graph", columns->size(), [=](GroupSink<std::uint64_t> sink) {
+        Kokkos::parallel_for(
+            "Hedra::transpose", Range<Node>(0, count), KOKKOS_LAMBDA(std::uint64_t r) {
+              for (std::size_t k = offsets[r]; k < offsets[r + 1]; ++k)
+                sink.put(indices[k], r << 32U | (k - offsets[r]));
+            });
+      });
   return transposed_;
 }
 

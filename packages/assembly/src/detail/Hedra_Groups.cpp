@@ -44,7 +44,9 @@ void GroupTools<T, Node>::sortEach(const Groups<T, Node>& groups) {
             (back ? home : away)[k] = (back ? away : home)[k];
           }
         });
-    if (!back) HEDRA_SORT_CRS_GRAPH<typename Node::execution_space, decltype(Groups<T, Node>::offsets), DeviceArray<T, Node>>(starts, packed);
+    if (!back)
+      HEDRA_SORT_CRS_GRAPH<typename Node::execution_space, decltype(Groups<T, Node>::offsets), DeviceArray<T, Node>>(
+          starts, packed);
   }
 }
 
@@ -86,7 +88,8 @@ std::vector<std::int64_t> distinct(const DeviceArray<const std::int64_t, Node>& 
       Kokkos::MinMax<std::int64_t>(range));
   // Unsigned distances from the least number cannot overflow.
   const auto least = static_cast<std::uint64_t>(range.min_val);
-  const std::uint64_t buckets = length / 8 + 2, width = (static_cast<std::uint64_t>(range.max_val) - least) / buckets + 1;
+  const std::uint64_t buckets = length / 8 + 2,
+                      width = (static_cast<std::uint64_t>(range.max_val) - least) / buckets + 1;
   const auto sorted = group<std::uint64_t, Node>("Hedra::distances", buckets, [&](GroupSink<std::uint64_t> sink) {
     Kokkos::parallel_for(
         "Hedra::bucket", Range<Node>(0, length), KOKKOS_LAMBDA(std::int64_t i) {
@@ -101,8 +104,8 @@ std::vector<std::int64_t> distinct(const DeviceArray<const std::int64_t, Node>& 
   return result;
 }
 
-#define HEDRA_INSTANCE(N)                        \
-  template struct GroupTools<int, N>;            \
+#define HEDRA_INSTANCE(N)                       \
+  template struct GroupTools<int, N>;           \
   template struct GroupTools<std::uint64_t, N>; \
   template std::vector<std::int64_t> distinct<N>(const DeviceArray<const std::int64_t, N>&);
 HEDRA_INSTANTIATE_N

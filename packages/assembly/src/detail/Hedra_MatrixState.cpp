@@ -30,10 +30,12 @@ MatrixState<Scalar, LO, GO, Node>::MatrixState(FixedGraph<LO, GO, Node> fixed, c
 template <class Scalar, class LO, class GO, class Node>
 void MatrixState<Scalar, LO, GO, Node>::requireFinished() const {
   if (unfinished_) {
-    throw Error("The matrix is half filled: its last fill is still open, or failed. Close that fill, or fill the "
-                "matrix afresh.");
+    throw Error(
+        "The matrix is half filled: its last fill is still open, or failed. Close that fill, or fill the "
+        "matrix afresh.");
   }
-  if (!crs->isFillComplete()) throw Error("The adopted CrsMatrix is being filled through Tpetra: call its fillComplete().");
+  if (!crs->isFillComplete())
+    throw Error("The adopted CrsMatrix is being filled through Tpetra: call its fillComplete().");
 }
 
 template <class Scalar, class LO, class GO, class Node>

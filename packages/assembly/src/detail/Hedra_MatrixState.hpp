@@ -13,7 +13,9 @@ struct FillTargets {
   Scalar *values = nullptr, *shared = nullptr, *loads = nullptr, *sharedLoads = nullptr;
   std::int64_t ownEntries = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION Scalar& entry(std::int64_t k) const { return k < ownEntries ? values[k] : shared[k - ownEntries]; }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar& entry(std::int64_t k) const {
+    return k < ownEntries ? values[k] : shared[k - ownEntries];
+  }
 };
 
 template <class Scalar, class LO, class GO, class Node>

@@ -31,7 +31,8 @@ Groups<int, Node> nodeGraph(const MeshState<LO, GO, Node>& mesh, const std::vect
     Kokkos::parallel_for(
         "Hedra::list arriving neighbours", Range<Node>(0, extra.size()), KOKKOS_LAMBDA(std::int64_t k) {
           if (extra(k).row % unknowns != 0 || extra(k).column % unknowns != 0) return;
-          sink.put(columns.getLocalElement(extra(k).row) / unknowns, columns.getLocalElement(extra(k).column) / unknowns);
+          sink.put(columns.getLocalElement(extra(k).row) / unknowns,
+                   columns.getLocalElement(extra(k).column) / unknowns);
         });
   });
   return GroupTools<int, Node>::merged("Hedra::graph", all);
@@ -44,7 +45,8 @@ Groups<int, Node> withUnknowns(const Groups<int, Node>& nodes, int unknowns) {
                                uninitialised<int, Node>("Hedra::graph", nodes.items.size() * unknowns * unknowns)};
   Kokkos::parallel_for(
       "Hedra::expand graph", Range<Node>(0, rows.count()), KOKKOS_LAMBDA(int r) {
-        const std::size_t first = nodes.offsets(r / unknowns), length = (nodes.offsets(r / unknowns + 1) - first) * unknowns;
+        const std::size_t first = nodes.offsets(r / unknowns),
+                          length = (nodes.offsets(r / unknowns + 1) - first) * unknowns;
         const std::size_t begin = first * unknowns * unknowns + r % unknowns * length;
         rows.offsets(r + 1) = begin + length;
         for (std::size_t k = 0; k < length; ++k) {
@@ -82,7 +84,8 @@ void findSlots(const GraphState<LO, GO, Node>& graph, const int* sharedRowOf, in
             const int column = nodes[corner - corner % size + b] * unknowns;
             const std::size_t place =
                 row < owned ? finder.local(row, column) - finder.offsets[row]
-                            : finder.shared.findEntry(s, finder.numbering.columns.getGlobalElement(column)) - finder.shared.offsets[s];
+                            : finder.shared.findEntry(s, finder.numbering.columns.getGlobalElement(column)) -
+                                  finder.shared.offsets[s];
             const int slot = static_cast<int>(place) / unknowns;
             const std::size_t k = static_cast<std::size_t>(corner) * size + b;
             low[k] = static_cast<std::uint8_t>(slot);
@@ -101,13 +104,15 @@ void findSlots(const GraphState<LO, GO, Node>& graph, const int* sharedRowOf, in
 template <class LO, class GO, class Node>
 const FixedGraph<LO, GO, Node>& MeshState<LO, GO, Node>::graph() {
   if (graph_) return *graph_;
-  return guarded(comm(), [&]() -> const auto& {
-    const auto crs = columns->makeGraph(columns->domainMap(), withUnknowns(nodeGraph(*this, shared_->arriving()), unknowns));
-    const auto state = std::make_shared<GraphState<LO, GO, Node>>(crs, columns, shared_);
-    sharedRowOf = sharedRowsOfGhosts(*state);
-    for (auto& each : blocks) findSlots(*state, sharedRowOf.data(), unknowns, each);
-    return graph_.emplace(state);
-  });
+  return guarded(
+      comm(), [&]() -> const auto& {
+        const auto crs =
+            columns->makeGraph(columns->domainMap(), withUnknowns(nodeGraph(*this, shared_->arriving()), unknowns));
+        const auto state = std::make_shared<GraphState<LO, GO, Node>>(crs, columns, shared_);
+        sharedRowOf = sharedRowsOfGhosts(*state);
+        for (auto& each : blocks) findSlots(*state, sharedRowOf.data(), unknowns, each);
+        return graph_.emplace(state);
+      });
 }
 
 template <class Node>
@@ -116,7 +121,8 @@ const Groups<int, Node>& MeshBlock<Node>::cornersOfNodes(int localNodes) {
   const auto nodeOf = nodes;
   corners = group<int, Node>("Hedra::corners of nodes", localNodes, [&](GroupSink<int> sink) {
     Kokkos::parallel_for(
-        "Hedra::list corners", Range<Node>(0, nodeOf.size()), KOKKOS_LAMBDA(int corner) { sink.put(nodeOf(corner), corner); });
+        "Hedra::list corners", Range<Node>(0, nodeOf.size()),
+        KOKKOS_LAMBDA(int corner) { sink.put(nodeOf(corner), corner); });
   });
   return corners;
 }
@@ -129,7 +135,9 @@ const Colouring<Node>& MeshBlock<Node>::colouring(int localNodes) {
   std::vector<int> colourOf;
   if (elements > 0) {
     using Host = Kokkos::DefaultHostExecutionSpace;
-    KokkosKernels::Experimental::KokkosKernelsHandle<std::size_t, int, double, Host, Kokkos::HostSpace, Kokkos::HostSpace> handle;
+    KokkosKernels::Experimental::KokkosKernelsHandle<std::size_t, int, double, Host, Kokkos::HostSpace,
+                                                     Kokkos::HostSpace>
+        handle;
     handle.create_distance2_graph_coloring_handle(KokkosGraph::COLORING_D2_SERIAL);
     const Kokkos::View<std::size_t*, Kokkos::HostSpace> offsets("Hedra::element offsets", elements + 1);
     for (int e = 0; e <= elements; ++e) offsets(e) = static_cast<std::size_t>(e) * size;

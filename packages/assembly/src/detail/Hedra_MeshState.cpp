@@ -16,7 +16,8 @@ void checkBlock(const ElementBlock<GO, Node>& block, int index, int unknowns, in
   }
   if (corners > INT_MAX) throw Error(text(name, " has ", corners, " node numbers; split it into blocks below 2^31."));
   const GO limit = std::numeric_limits<GO>::max() / unknowns - 1;
-  const std::int64_t bad = findFirst<Node>(corners, KOKKOS_LAMBDA(std::int64_t k) { return nodes(k) < 0 || nodes(k) > limit; });
+  const std::int64_t bad = findFirst<Node>(
+      corners, KOKKOS_LAMBDA(std::int64_t k) { return nodes(k) < 0 || nodes(k) > limit; });
   if (bad < corners) {
     throw Error(text(name, " gives element ", bad / block.size, " the node ", valueAt(nodes, bad),
                      ", but node numbers run from 0 to ", limit, "."));
@@ -24,7 +25,8 @@ void checkBlock(const ElementBlock<GO, Node>& block, int index, int unknowns, in
 }
 
 template <class LO, class GO, class Node>
-RCP<const Tpetra::Map<LO, GO, Node>> chooseOwners(const RCP<const Comm>& comm, const std::vector<ElementBlock<GO, Node>>& blocks) {
+RCP<const Tpetra::Map<LO, GO, Node>> chooseOwners(const RCP<const Comm>& comm,
+                                                  const std::vector<ElementBlock<GO, Node>>& blocks) {
   std::vector<std::int64_t> touched;
   for (const auto& block : blocks) {
     const std::vector<std::int64_t> more = distinct<Node>(converted<std::int64_t, Node, GO>(block.nodes));
@@ -60,7 +62,8 @@ void appendSharedPairs(const Tpetra::Map<LO, GO, Node>& nodeMap, const ElementBl
   const auto nodes = block.nodes;
   const int size = block.size;
   const auto foreign = select<int, Node>(
-      "Hedra::foreign corners", nodes.size(), KOKKOS_LAMBDA(std::int64_t k) { return owned.getLocalElement(nodes(k)) < 0; });
+      "Hedra::foreign corners", nodes.size(),
+      KOKKOS_LAMBDA(std::int64_t k) { return owned.getLocalElement(nodes(k)) < 0; });
   const auto found = uninitialised<GlobalEntry<GO>, Node>("Hedra::shared pairs", foreign.size() * size);
   Kokkos::parallel_for(
       "Hedra::list shared pairs", Range<Node>(0, found.size()), KOKKOS_LAMBDA(std::int64_t k) {
@@ -72,7 +75,8 @@ void appendSharedPairs(const Tpetra::Map<LO, GO, Node>& nodeMap, const ElementBl
 }
 
 template <class LO, class GO, class Node>
-MeshBlock<Node> numberLocally(const Tpetra::Map<LO, GO, Node>& columnMap, const ElementBlock<GO, Node>& block, int unknowns) {
+MeshBlock<Node> numberLocally(const Tpetra::Map<LO, GO, Node>& columnMap, const ElementBlock<GO, Node>& block,
+                              int unknowns) {
   const auto columns = columnMap.getLocalMap();
   const auto global = block.nodes;
   const auto local = uninitialised<int, Node>("Hedra::element nodes", global.size());
@@ -93,8 +97,9 @@ MeshState<LO, GO, Node>::MeshState(const RCP<const Comm>& comm, RCP<const Map> o
   together(*comm, [&] {
     if (unknowns < 1) throw Error(text("A mesh needs at least one unknown at each node, not ", unknowns, "."));
     if (count == 0 || count != most) {
-      throw Error(text("Every rank gives a mesh the same element blocks, at least one, even if they are empty; but rank ",
-                       comm->getRank(), " gives ", count, " and the most is ", most, "."));
+      throw Error(
+          text("Every rank gives a mesh the same element blocks, at least one, even if they are empty; but rank ",
+               comm->getRank(), " gives ", count, " and the most is ", most, "."));
     }
     for (int b = 0; b < count; ++b) checkBlock(input[b], b, unknowns, comm->getRank());
   });
@@ -110,12 +115,14 @@ MeshState<LO, GO, Node>::MeshState(const RCP<const Comm>& comm, RCP<const Map> o
   std::vector<GO> ghosts;
   for (const auto& [row, column] : pairs) {
     ghosts.push_back(row);
-    for (int c = 0; c < unknowns * unknowns; ++c) entries.push_back({row * unknowns + c / unknowns, column * unknowns + c % unknowns});
+    for (int c = 0; c < unknowns * unknowns; ++c)
+      entries.push_back({row * unknowns + c / unknowns, column * unknowns + c % unknowns});
   }
   sortAndMerge(ghosts);
   Directory::find(*nodeMap, ghosts, "node", "the node map");
 
-  const auto map = unknowns == 1 ? nodeMap : Directory::mapOf(unknownsOf(Directory::indicesOf(*nodeMap), unknowns), comm);
+  const auto map =
+      unknowns == 1 ? nodeMap : Directory::mapOf(unknownsOf(Directory::indicesOf(*nodeMap), unknowns), comm);
   shared_ = std::make_shared<SharedRows<LO, GO, Node>>(*map, std::move(entries));
   for (const auto& entry : shared_->arriving()) {
     if (map->getLocalElement(entry.column) < 0) ghosts.push_back(entry.column / unknowns);
@@ -134,7 +141,8 @@ MeshBlock<Node>& MeshState<LO, GO, Node>::block(int index) {
 }
 
 template <class LO, class GO, class Node>
-void MeshState<LO, GO, Node>::requireFit(std::initializer_list<int> nodes, std::initializer_list<int> unknownsPerNode) const {
+void MeshState<LO, GO, Node>::requireFit(std::initializer_list<int> nodes,
+                                         std::initializer_list<int> unknownsPerNode) const {
   if (nodes.size() != blocks.size()) {
     throw Error(text("The mesh has ", blocks.size(), " element block(s), but ", nodes.size(),
                      " functor(s) were given. Give one for each block, in order."));
@@ -148,10 +156,10 @@ void MeshState<LO, GO, Node>::requireFit(std::initializer_list<int> nodes, std::
 }
 
 // The other members are instantiated where they are defined.
-#define HEDRA_INSTANCE(LO, GO, N)                                                                        \
-  template MeshState<LO, GO, N>::MeshState(const RCP<const Comm>&, RCP<const Map>,                       \
-                                           const std::vector<ElementBlock<GO, N>>&, int);                \
-  template MeshBlock<N>& MeshState<LO, GO, N>::block(int);                                               \
+#define HEDRA_INSTANCE(LO, GO, N)                                                         \
+  template MeshState<LO, GO, N>::MeshState(const RCP<const Comm>&, RCP<const Map>,        \
+                                           const std::vector<ElementBlock<GO, N>>&, int); \
+  template MeshBlock<N>& MeshState<LO, GO, N>::block(int);                                \
   template void MeshState<LO, GO, N>::requireFit(std::initializer_list<int>, std::initializer_list<int>) const;
 HEDRA_INSTANTIATE_LGN
 #undef HEDRA_INSTANCE

@@ -75,7 +75,8 @@ Shapes<Node> findShapes(LocalCsr graph, int longestRow) {
         const bool shaped = slot < slots && example(slot) != 0;
         ofRow(r) = shaped ? static_cast<std::uint16_t>(places(slot)) : noShape;
         if (!shaped || example(slot) != r + 1) return;
-        for (int k = 0; k < graph.length(r); ++k) table(places(slot) * shapeStride + k) = graph.columns[graph.offsets[r] + k] - r;
+        for (int k = 0; k < graph.length(r); ++k)
+          table(places(slot) * shapeStride + k) = graph.columns[graph.offsets[r] + k] - r;
       });
   return {ofRow, table};
 }

@@ -67,7 +67,9 @@ class SharedRows {
   const std::vector<GlobalEntry<GO>>& arriving() const { return arriving_; }
   void connect(const EntryFinder<LO, GO, Node>& finder);
 
-  SharedGraph<GO> graph() const { return {rows_.data(), columns_.data(), offsets_.data(), static_cast<int>(rows_.size())}; }
+  SharedGraph<GO> graph() const {
+    return {rows_.data(), columns_.data(), offsets_.data(), static_cast<int>(rows_.size())};
+  }
   std::size_t entries() const { return columns_.size(); }
 
   // One matrix's values of the shared rows, and those of a vector that is filled with it.

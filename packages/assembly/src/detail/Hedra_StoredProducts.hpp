@@ -73,7 +73,8 @@ struct StoredProducts {
   KOKKOS_FUNCTION void onCpu(const Tile& tile, const Operand<Scalar>& x, Scalar*, Scalar* sums) const {
     if (tile.readsGhosts) return rowByRow(tile, graph.columns + tile.firstEntry, x, sums);
     if (tile.kind == TileKind::Shaped) return shapedOnCpu(tile, x.owned, sums);
-    if (tile.kind == TileKind::Narrow) return rowByRow(tile, graph.narrow + tile.firstExtra, From{x.owned + tile.leastColumn}, sums);
+    if (tile.kind == TileKind::Narrow)
+      return rowByRow(tile, graph.narrow + tile.firstExtra, From{x.owned + tile.leastColumn}, sums);
     rowByRow(tile, graph.columns + tile.firstEntry, From{x.owned}, sums);
   }
 
@@ -102,7 +103,8 @@ struct StoredProducts {
 
   // Consecutive rows of one shape read x consecutively, so they go through the vector unit together.
   template <int lanes>
-  KOKKOS_FORCEINLINE_FUNCTION static void sameShape(const TileRow& row, const Scalar* v, const Scalar* x, Scalar* sums) {
+  KOKKOS_FORCEINLINE_FUNCTION static void sameShape(const TileRow& row, const Scalar* v, const Scalar* x,
+                                                    Scalar* sums) {
     Scalar sum[lanes] = {};
     v += row.start;
     for (int k = 0; k < row.length; ++k) {

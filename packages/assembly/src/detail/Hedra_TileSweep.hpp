@@ -92,7 +92,13 @@ void sweepTiles(const char* label, const typename Node::execution_space& exec, c
   const Operand<Scalar> operand{x, halo.ghosts(), graph.columns->owned()};
   const auto launch = [&](int firstTile, int tiles, int firstTeam, int teams) {
     launchTeams(label, exec, teams, scratch,
-                Body{{}, products, analysis.view().tiles + firstTile, tiles, operand, columns, pass,
+                Body{{},
+                     products,
+                     analysis.view().tiles + firstTile,
+                     tiles,
+                     operand,
+                     columns,
+                     pass,
                      reduction.partials(interiorTeams + boundaryTeams, firstTeam)});
   };
   launch(0, interior, 0, interiorTeams);

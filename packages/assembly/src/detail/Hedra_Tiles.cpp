@@ -14,7 +14,9 @@ KOKKOS_INLINE_FUNCTION int cutStretch(const LocalCsr& graph, int begin, int end,
     const int past = lowerBound(graph.offsets, r + 1, r + smaller(tileRows, end - r) + 1, first + capacity + 1) - 1;
     const int rows = larger(past - r, 1), entries = static_cast<int>(graph.offsets[r + rows] - first);
     if (tiles != nullptr) {
-      tiles[count] = {first, 0, r, entries, 0, static_cast<std::uint16_t>(rows), past == r ? TileKind::Long : TileKind::Plain, false};
+      tiles[count] = {
+          first, 0, r, entries, 0, static_cast<std::uint16_t>(rows), past == r ? TileKind::Long : TileKind::Plain,
+          false};
     }
     r += rows;
   }
@@ -102,7 +104,8 @@ std::size_t numberEntries(const DeviceArray<Tile, Node>& tiles, TileKind kind, s
   const auto firsts = uninitialised<std::size_t, Node>("Hedra::tile entries", tiles.size() + 1);
   const Range<Node> all(0, tiles.size());
   Kokkos::parallel_for(
-      "Hedra::count tile entries", all, KOKKOS_LAMBDA(int t) { firsts(t) = tiles(t).kind == kind ? tiles(t).entries : 0; });
+      "Hedra::count tile entries", all,
+      KOKKOS_LAMBDA(int t) { firsts(t) = tiles(t).kind == kind ? tiles(t).entries : 0; });
   const std::size_t total = countsToOffsets<Node>(firsts);
   Kokkos::parallel_for(
       "Hedra::number tile entries", all, KOKKOS_LAMBDA(int t) {
@@ -116,7 +119,8 @@ std::size_t numberEntries(const DeviceArray<Tile, Node>& tiles, TileKind kind, s
 template <class Node>
 bool anyShaped(const DeviceArray<Tile, Node>& tiles) {
   const auto count = static_cast<std::int64_t>(tiles.size());
-  return findFirst<Node>(count, KOKKOS_LAMBDA(std::int64_t t) { return tiles(t).kind == TileKind::Shaped; }) < count;
+  return findFirst<Node>(
+             count, KOKKOS_LAMBDA(std::int64_t t) { return tiles(t).kind == TileKind::Shaped; }) < count;
 }
 
 template <class Node>
@@ -158,7 +162,8 @@ GraphAnalysis<Node>::GraphAnalysis(const std::size_t* offsets, const int* column
   const typename Node::execution_space exec;
   const LocalCsr graph{offsets, columns, rows};
   // A few long rows must not size the scratch memory of all teams.
-  const auto capacity = static_cast<int>(std::clamp<std::size_t>((entries / rows + 2) * tileRows, 1024, maxTileEntries));
+  const auto capacity =
+      static_cast<int>(std::clamp<std::size_t>((entries / rows + 2) * tileRows, 1024, maxTileEntries));
   tiles_ = cutIntoTiles<Node>(graph, capacity);
   starts_ = uninitialised<std::uint16_t, Node>("Hedra::row starts", rows);
   const Shapes<Node> shapes = findShapes<Node>(graph, capacity);
@@ -172,7 +177,8 @@ GraphAnalysis<Node>::GraphAnalysis(const std::size_t* offsets, const int* column
   // All that is kept stays within a fifth of a double-precision CrsMatrix.
   const std::size_t budget = (entries * (sizeof(double) + sizeof(int)) + rows * sizeof(std::size_t)) / 5;
   const std::size_t room = (budget - std::min(budget, bytes())) / sizeof(std::uint16_t);
-  narrow_ = uninitialised<std::uint16_t, Node>("Hedra::narrow columns", numberEntries<Node>(tiles_, TileKind::Narrow, room));
+  narrow_ =
+      uninitialised<std::uint16_t, Node>("Hedra::narrow columns", numberEntries<Node>(tiles_, TileKind::Narrow, room));
   launchTeams("Hedra::narrow columns", exec, tiles(), 0, WriteNarrow{{}, tiles_.data(), columns, narrow_.data()});
   longRowEntries_ = numberEntries<Node>(tiles_, TileKind::Long);
   largestTile_ = largestInScratch<Node>(tiles_);

@@ -41,7 +41,8 @@ struct Tiles {
   const std::uint16_t *starts, *shapes, *narrow;
 
   KOKKOS_FORCEINLINE_FUNCTION TileRow row(const Tile& tile, int t) const {
-    const int r = tile.firstRow + t, start = starts[r], length = (t + 1 < tile.rows ? starts[r + 1] : tile.entries) - start;
+    const int r = tile.firstRow + t, start = starts[r],
+              length = (t + 1 < tile.rows ? starts[r + 1] : tile.entries) - start;
     if (tile.kind == TileKind::Shaped) return {start, length, r, table + shapeStride * shapes[r]};
     return {start, length, 0, columns + tile.firstEntry + start};
   }
@@ -53,7 +54,9 @@ class GraphAnalysis {
   // Local; on the device. Columns from ownedColumns on are ghosts.
   GraphAnalysis(const std::size_t* offsets, const int* columns, int rows, std::size_t entries, int ownedColumns);
 
-  Tiles view() const { return {tiles_.data(), columns_, table_.data(), starts_.data(), shapes_.data(), narrow_.data()}; }
+  Tiles view() const {
+    return {tiles_.data(), columns_, table_.data(), starts_.data(), shapes_.data(), narrow_.data()};
+  }
 
   // The tiles that read no ghost come first.
   int tiles() const { return static_cast<int>(tiles_.size()); }

@@ -107,8 +107,8 @@ template <class Index, class Node, class Test>
 DeviceArray<Index, Node> select(const std::string& label, std::int64_t length, const Test& test) {
   std::int64_t count = 0;
   Kokkos::parallel_reduce(
-      "Hedra::count", Range<Node>(0, length), KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum) { sum += test(i) ? 1 : 0; },
-      count);
+      "Hedra::count", Range<Node>(0, length),
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum) { sum += test(i) ? 1 : 0; }, count);
   const auto chosen = uninitialised<Index, Node>(label, count);
   if (count == 0) return chosen;
   Kokkos::parallel_scan(

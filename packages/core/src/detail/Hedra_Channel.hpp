@@ -33,7 +33,8 @@ class Channel {
   Scalar* outgoing() const { return staged_ ? pinned_.data() : device_.data(); }
   Scalar* incoming() const { return outgoing() + routes_.sent() * width_; }
 
-  // Waits for exec, whose kernels have filled outgoing() and are done with the last incoming(), and starts the messages.
+  // Waits for exec, whose kernels have filled outgoing() and are done with the last incoming(), and starts the
+  // messages.
   void start(const Exec& exec) {
     if (routes_.empty()) return;
     wait(exec);

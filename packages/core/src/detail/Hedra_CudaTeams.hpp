@@ -83,13 +83,15 @@ struct CudaTeam {
 };
 
 template <class Body>
-__global__ __launch_bounds__(gpuTeamSize, Body::teamsPerMultiprocessor) void runTeams(const __grid_constant__ Body body) {
+__global__ __launch_bounds__(gpuTeamSize,
+                             Body::teamsPerMultiprocessor) void runTeams(const __grid_constant__ Body body) {
   extern __shared__ __align__(16) unsigned char hedraScratch[];
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
   cudaTriggerProgrammaticLaunchCompletion();
 #endif
-  body(CudaTeam{static_cast<int>(blockIdx.x), static_cast<int>(gridDim.x), static_cast<int>(threadIdx.x), hedraScratch});
+  body(
+      CudaTeam{static_cast<int>(blockIdx.x), static_cast<int>(gridDim.x), static_cast<int>(threadIdx.x), hedraScratch});
 }
 
 template <>

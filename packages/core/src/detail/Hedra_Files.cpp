@@ -28,7 +28,8 @@ std::string jsonString(const std::string& words) {
   std::string quoted = "\"";
   for (const char c : words) {
     if (c == '"' || c == '\\') quoted += '\\';
-    quoted += c >= 0 && c < ' ' ? text("\\u", std::hex, std::setw(4), std::setfill('0'), static_cast<int>(c)) : std::string(1, c);
+    quoted += c >= 0 && c < ' ' ? text("\\u", std::hex, std::setw(4), std::setfill('0'), static_cast<int>(c))
+                                : std::string(1, c);
   }
   return quoted + '"';
 }
@@ -58,7 +59,9 @@ void ReplacingFile::commit() {
   if (problem) fail(problem.message());
 }
 
-void ReplacingFile::fail(const std::string& cause) const { throw Error(text(name_, ": cannot write it: ", cause, ".")); }
+void ReplacingFile::fail(const std::string& cause) const {
+  throw Error(text(name_, ": cannot write it: ", cause, "."));
+}
 
 namespace {
 
@@ -92,7 +95,8 @@ void copyFromRank(MPI_Comm comm, int rank, std::ostream& out) {
 
 }  // namespace
 
-void writeInRankOrder(const Comm& comm, const std::string& path, const std::string& header, int sections, const ItemWriter& item) {
+void writeInRankOrder(const Comm& comm, const std::string& path, const std::string& header, int sections,
+                      const ItemWriter& item) {
   MPI_Comm raw = privateComm(comm);
   std::optional<ReplacingFile> file;
   together(comm, [&] {

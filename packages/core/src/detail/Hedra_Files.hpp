@@ -15,7 +15,8 @@ std::ifstream openText(const std::string& path);
 // The words, quoted and escaped.
 std::string jsonString(const std::string& words);
 
-// Writes beside the target, and takes its place only at commit(). A target that is a device or a pipe is written directly.
+// Writes beside the target, and takes its place only at commit(). A target that is a device or a pipe is written
+// directly.
 class ReplacingFile {
  public:
   explicit ReplacingFile(const std::string& path);
@@ -39,6 +40,7 @@ using ItemWriter = std::function<bool(int section, std::size_t i, std::string& o
 
 // Collective. Rank 0 writes the header and then, section by section, each rank's items in the order of the ranks.
 // No rank holds more than a megabyte of the text.
-void writeInRankOrder(const Comm& comm, const std::string& path, const std::string& header, int sections, const ItemWriter& item);
+void writeInRankOrder(const Comm& comm, const std::string& path, const std::string& header, int sections,
+                      const ItemWriter& item);
 
 }  // namespace Hedra::Detail

@@ -34,7 +34,8 @@ void Halo<Scalar, Node>::start(const Exec& exec, const Scalar* owned, int column
   const int* sent = plan_->sent.data();
   forEach<Node>(
       "Hedra::pack", exec, static_cast<int>(plan_->sent.size()), KOKKOS_LAMBDA(int i) {
-        for (int j = 0; j < columns; ++j) outgoing[static_cast<std::size_t>(i) * columns + j] = owned[sent[i] + j * stride];
+        for (int j = 0; j < columns; ++j)
+          outgoing[static_cast<std::size_t>(i) * columns + j] = owned[sent[i] + j * stride];
       });
   channel_.start(exec);
 }

@@ -72,7 +72,8 @@ std::string suggestion(const std::string& name, const std::vector<std::string>& 
   return best;
 }
 
-Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::ParameterEntry& entry, const Teuchos::ParameterEntry& like) {
+Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::ParameterEntry& entry,
+                                   const Teuchos::ParameterEntry& like) {
   using Entry = Teuchos::ParameterEntry;
   if (entry.getAny(false).type() == like.getAny(false).type()) return entry;
   const std::optional<double> number = numberIn<int, long, long long, unsigned, std::size_t, float, double>(entry);
@@ -81,7 +82,8 @@ Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::Parame
     if (number) return like.isType<double>() ? Entry(*number) : Entry(static_cast<float>(*number));
     wanted = "a number";
   } else if (like.isType<int>()) {
-    if (number && std::abs(*number) <= INT_MAX && *number == std::floor(*number)) return Entry(static_cast<int>(*number));
+    if (number && std::abs(*number) <= INT_MAX && *number == std::floor(*number))
+      return Entry(static_cast<int>(*number));
     wanted = "a whole number below 2^31";
   } else if (like.isType<bool>()) {
     const std::string word = entry.isType<std::string>() ? normalised(Teuchos::getValue<std::string>(entry)) : "";
@@ -93,13 +95,16 @@ Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::Parame
   } else {
     return entry;
   }
-  throw Error(text("\"", key, "\" must be ", wanted, ", but is ", entry.isList() ? "a list" : text("\"", entry.getAny(false), "\""), "."));
+  throw Error(text("\"", key, "\" must be ", wanted, ", but is ",
+                   entry.isList() ? "a list" : text("\"", entry.getAny(false), "\""), "."));
 }
 
-Teuchos::ParameterList withDefaults(const Teuchos::ParameterList& given, const Teuchos::ParameterList& defaults, const char* owner) {
+Teuchos::ParameterList withDefaults(const Teuchos::ParameterList& given, const Teuchos::ParameterList& defaults,
+                                    const char* owner) {
   Teuchos::ParameterList merged = defaults;
   for (const std::string& key : keysOf(given)) {
-    if (!defaults.isParameter(key)) throw Error(text(owner, " has no key \"", key, "\".", suggestion(key, keysOf(defaults))));
+    if (!defaults.isParameter(key))
+      throw Error(text(owner, " has no key \"", key, "\".", suggestion(key, keysOf(defaults))));
     merged.setEntry(key, withTypeOf(key, given.getEntry(key), defaults.getEntry(key)));
   }
   return merged;

@@ -27,9 +27,11 @@ void addIfAbsent(Teuchos::ParameterList& list, const std::string& key, const T& 
 std::string suggestion(const std::string& name, const std::vector<std::string>& known);
 
 // The entry with the type of `like`, where no information is lost: 1 for 1.0, "1e-8" for 1e-8. Throws otherwise.
-Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::ParameterEntry& entry, const Teuchos::ParameterEntry& like);
+Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::ParameterEntry& entry,
+                                   const Teuchos::ParameterEntry& like);
 
 // The defaults, with the given values in their place. Throws, with a suggestion, for a key that they lack.
-Teuchos::ParameterList withDefaults(const Teuchos::ParameterList& given, const Teuchos::ParameterList& defaults, const char* owner);
+Teuchos::ParameterList withDefaults(const Teuchos::ParameterList& given, const Teuchos::ParameterList& defaults,
+                                    const char* owner);
 
 }  // namespace Hedra::Detail

@@ -19,7 +19,8 @@ void append(std::string& out, Number number, char after) {
 template <class Map>
 bool hasGaps(const Map& map) {
   return map.getGlobalNumElements() > 0 &&
-         static_cast<Tpetra::global_size_t>(map.getMaxAllGlobalIndex() - map.getMinAllGlobalIndex()) + 1 != map.getGlobalNumElements();
+         static_cast<Tpetra::global_size_t>(map.getMaxAllGlobalIndex() - map.getMinAllGlobalIndex()) + 1 !=
+             map.getGlobalNumElements();
 }
 
 // The numbers in the file, from 1, of the indices of `part`, which are all in `whole`.
@@ -45,10 +46,12 @@ std::vector<GO> fileNumbers(const Tpetra::Map<LO, GO, Node>& part, const Tpetra:
 template <class Scalar, class LO, class GO, class Node>
 void writeMarket(const std::string& path, const Tpetra::CrsMatrix<Scalar, LO, GO, Node>& A) {
   if (!A.isFillComplete()) throw Error(text(path, ": a matrix is written after its fillComplete()."));
-  const std::vector<GO> rows = fileNumbers(*A.getRowMap(), *A.getRangeMap()), columns = fileNumbers(*A.getColMap(), *A.getDomainMap());
+  const std::vector<GO> rows = fileNumbers(*A.getRowMap(), *A.getRangeMap()),
+                        columns = fileNumbers(*A.getColMap(), *A.getDomainMap());
   const auto graph = A.getCrsGraph()->getLocalGraphHost();
   const std::size_t entries = rows.empty() ? 0 : graph.row_map(rows.size());
-  const std::vector<Scalar> values = toHost(DeviceSpan<const Scalar, Node>(CrsRows<Scalar, LO, GO, Node>(A).values, entries));
+  const std::vector<Scalar> values =
+      toHost(DeviceSpan<const Scalar, Node>(CrsRows<Scalar, LO, GO, Node>(A).values, entries));
   const std::string header =
       text("%%MatrixMarket matrix coordinate real general\n", A.getRangeMap()->getGlobalNumElements(), " ",
            A.getDomainMap()->getGlobalNumElements(), " ", reduced(*A.getComm(), Teuchos::REDUCE_SUM, entries), "\n");
@@ -69,7 +72,8 @@ void writeMarket(const std::string& path, const Tpetra::MultiVector<Scalar, LO, 
   const auto& map = *X.getMap();
   const Comm& comm = *map.getComm();
   if (!map.isContiguous() && !hasGaps(map)) {
-    const auto ordered = Teuchos::rcp(new Tpetra::Map<LO, GO, Node>(map.getGlobalNumElements(), map.getMinAllGlobalIndex(), map.getComm()));
+    const auto ordered = Teuchos::rcp(
+        new Tpetra::Map<LO, GO, Node>(map.getGlobalNumElements(), map.getMinAllGlobalIndex(), map.getComm()));
     MultiVector copy(ordered, X.getNumVectors());
     copy.doImport(X, Tpetra::Import<LO, GO, Node>(X.getMap(), ordered), Tpetra::INSERT);
     return writeMarket(path, copy);
@@ -78,16 +82,15 @@ void writeMarket(const std::string& path, const Tpetra::MultiVector<Scalar, LO, 
   const std::string header =
       text("%%MatrixMarket matrix array real general\n", map.getGlobalNumElements(), " ", X.getNumVectors(), "\n");
   std::vector<Scalar> values;
-  writeInRankOrder(
-      comm, path, header, static_cast<int>(X.getNumVectors()),
-      [&](int j, std::size_t i, std::string& out) {
-        if (i == 0) values = toHost(DeviceSpan<const Scalar, Node>(readable(X, j), length));
-        if (i < values.size()) append(out, values[i], '\n');
-        return i + 1 < values.size();
-      });
+  writeInRankOrder(comm, path, header, static_cast<int>(X.getNumVectors()),
+                   [&](int j, std::size_t i, std::string& out) {
+                     if (i == 0) values = toHost(DeviceSpan<const Scalar, Node>(readable(X, j), length));
+                     if (i < values.size()) append(out, values[i], '\n');
+                     return i + 1 < values.size();
+                   });
 }
 
-#define HEDRA_INSTANCE(S, LO, GO, N)                                                      \
+#define HEDRA_INSTANCE(S, LO, GO, N)                                                     \
   template void writeMarket(const std::string&, const Tpetra::CrsMatrix<S, LO, GO, N>&); \
   template void writeMarket(const std::string&, const Tpetra::MultiVector<S, LO, GO, N>&);
 HEDRA_INSTANTIATE_SLGN

@@ -13,7 +13,8 @@ struct Meeting {
     std::vector<int> ranks;
     ranks.reserve(indices.size());
     for (const std::int64_t index : indices) {
-      ranks.push_back(static_cast<int>((static_cast<std::uint64_t>(index) * 0x9E3779B97F4A7C15ULL >> 33U) % comm->getSize()));
+      ranks.push_back(
+          static_cast<int>((static_cast<std::uint64_t>(index) * 0x9E3779B97F4A7C15ULL >> 33U) % comm->getSize()));
     }
     order = orderOf(ranks);
     routes = Routes(comm, picked(ranks, order));
@@ -115,8 +116,9 @@ template <class LO, class GO, class Node>
 auto Owners<LO, GO, Node>::mapOf(const std::vector<GO>& indices, const RCP<const Comm>& comm) -> RCP<const Map> {
   const auto unknown = Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid();
   const auto count = static_cast<GO>(indices.size());
-  const GO least = reduced(*comm, Teuchos::REDUCE_MIN,
-                           count == 0 ? std::numeric_limits<GO>::max() : *std::min_element(indices.begin(), indices.end()));
+  const GO least =
+      reduced(*comm, Teuchos::REDUCE_MIN,
+              count == 0 ? std::numeric_limits<GO>::max() : *std::min_element(indices.begin(), indices.end()));
   const GO base = least == std::numeric_limits<GO>::max() ? 0 : least;
   GO end = 0;
   Teuchos::scan(*comm, Teuchos::REDUCE_SUM, count, Teuchos::outArg(end));

@@ -189,7 +189,8 @@ class Reduction {
 
  public:
   // With no communicator the reduction is over this rank alone.
-  explicit Reduction(const Comm* comm) : comm_(Pass::sums > 0 && comm != nullptr && comm->getSize() > 1 ? comm : nullptr) {
+  explicit Reduction(const Comm* comm)
+      : comm_(Pass::sums > 0 && comm != nullptr && comm->getSize() > 1 ? comm : nullptr) {
     if (Pass::sums > 0) partials_ = sharedPartials<Scalar, Node>(comm_ != nullptr);
   }
   Reduction(const Reduction&) = delete;

@@ -104,7 +104,8 @@ void launchTeams(const char* label, const Exec& exec, int teams, [[maybe_unused]
     // Without the hint, Kokkos sends a body above 512 bytes through constant memory and waits on an event.
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<gpuTeamSize, Body::teamsPerMultiprocessor>,
                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-    Kokkos::parallel_for(label, Policy(exec, teams, gpuTeamSize).set_scratch_size(0, Kokkos::PerTeam(scratchBytes + 16)),
+    Kokkos::parallel_for(label,
+                         Policy(exec, teams, gpuTeamSize).set_scratch_size(0, Kokkos::PerTeam(scratchBytes + 16)),
                          RunKokkosTeam<Body>{body, scratchBytes});
   } else {
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, teams),

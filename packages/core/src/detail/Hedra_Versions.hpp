@@ -106,8 +106,9 @@ class CrsAccess : public CrsMatrix {
       : CrsMatrix(graph, isGpu<typename CrsMatrix::execution_space> ? Values() : values) {
     if constexpr (isGpu<typename CrsMatrix::execution_space>) {
       using Dual = typename CrsMatrix::values_dualv_type;
-      Dual dual(values, typename Dual::t_host(Kokkos::view_alloc(Kokkos::WithoutInitializing, values.label() + " (host)"),
-                                              values.size()));
+      Dual dual(values,
+                typename Dual::t_host(Kokkos::view_alloc(Kokkos::WithoutInitializing, values.label() + " (host)"),
+                                      values.size()));
       dual.modify_device();
       this->valuesUnpacked_wdv = this->valuesPacked_wdv = typename CrsMatrix::values_wdv_type(dual);
     }

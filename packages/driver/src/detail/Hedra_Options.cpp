@@ -33,8 +33,10 @@ Exit status: 0 converged, 1 not converged, 2 bad input.
 Options::Options(int argc, char** argv) {
   using Detail::text;
   const std::vector<std::pair<const char*, std::optional<std::string>*>> values{
-      {"matrix", &matrix}, {"rhs", &rhs}, {"guess", &guess}, {"deck", &deck}, {"sublist", &sublist}, {"solution", &solution}, {"history", &history}};
-  const std::vector<std::pair<const char*, bool*>> flags{{"json", &json}, {"settings", &settings}, {"keys", &keys}, {"version", &version}, {"help", &help}};
+      {"matrix", &matrix},   {"rhs", &rhs},           {"guess", &guess},    {"deck", &deck},
+      {"sublist", &sublist}, {"solution", &solution}, {"history", &history}};
+  const std::vector<std::pair<const char*, bool*>> flags{
+      {"json", &json}, {"settings", &settings}, {"keys", &keys}, {"version", &version}, {"help", &help}};
   std::vector<option> table;
   std::vector<std::string> names;
   for (const auto& value : values) table.push_back({value.first, required_argument, nullptr, 0});
@@ -49,8 +51,11 @@ Options::Options(int argc, char** argv) {
     if (code == ':' || (code == 0 && optarg != nullptr && *optarg == '\0' && values[found].second != &sublist)) {
       throw Error(text(typed, " needs a value. See --help."));
     }
-    if (code == 1) throw Error(text("\"", typed, "\" is not an option. Name the matrix with --matrix=FILE, or see --help."));
-    if (code == '?') throw Error(text("there is no option ", typed, ".", Detail::suggestion(typed.substr(0, typed.find('=')), names), " See --help."));
+    if (code == 1)
+      throw Error(text("\"", typed, "\" is not an option. Name the matrix with --matrix=FILE, or see --help."));
+    if (code == '?')
+      throw Error(text("there is no option ", typed, ".", Detail::suggestion(typed.substr(0, typed.find('=')), names),
+                       " See --help."));
     if (code == 'h') {
       help = true;
     } else if (optarg == nullptr) {

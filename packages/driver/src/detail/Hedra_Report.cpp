@@ -25,14 +25,16 @@ std::string fieldsOf(const Outcome& outcome) {
 void printReport(std::ostream& out, const Summary& summary) {
   const Teuchos::ParameterList& settings = summary.settings;
   const Result& result = summary.result;
-  out << "matrix          " << summary.file << ": " << summary.rows << " rows, " << summary.entries << " entries, Frobenius norm "
-      << summary.frobeniusNorm << '\n'
-      << "runs on         " << DefaultNode::execution_space::name() << ", " << summary.ranks << (summary.ranks == 1 ? " rank\n" : " ranks\n")
-      << "method          " << result.method << (settings.isParameter("Num Blocks") ? text("(", settings.get<int>("Num Blocks"), ")") : "")
+  out << "matrix          " << summary.file << ": " << summary.rows << " rows, " << summary.entries
+      << " entries, Frobenius norm " << summary.frobeniusNorm << '\n'
+      << "runs on         " << DefaultNode::execution_space::name() << ", " << summary.ranks
+      << (summary.ranks == 1 ? " rank\n" : " ranks\n") << "method          " << result.method
+      << (settings.isParameter("Num Blocks") ? text("(", settings.get<int>("Num Blocks"), ")") : "")
       << (result.whyStock.empty() ? "" : ", Belos's own, because " + result.whyStock) << '\n'
       << "preconditioner  " << settings.get<std::string>("Preconditioner Type") << '\n'
-      << "tolerance       " << settings.get<double>("Convergence Tolerance") << ", scaled by: " << settings.get<std::string>("Residual Scaling")
-      << "; at most " << settings.get<int>("Maximum Iterations") << " iterations\n"
+      << "tolerance       " << settings.get<double>("Convergence Tolerance")
+      << ", scaled by: " << settings.get<std::string>("Residual Scaling") << "; at most "
+      << settings.get<int>("Maximum Iterations") << " iterations\n"
       << "result          " << result << '\n';
   for (std::size_t j = 0; result.columns.size() > 1 && j < result.columns.size(); ++j) {
     out << "  column " << std::left << std::setw(7) << j + 1 << std::right << result.columns[j] << '\n';
@@ -42,21 +44,26 @@ void printReport(std::ostream& out, const Summary& summary) {
 
 void printJson(std::ostream& out, const Summary& summary) {
   const Result& result = summary.result;
-  out << "{\"rows\": " << summary.rows << ", \"entries\": " << summary.entries << ", \"frobenius_norm\": " << json(summary.frobeniusNorm) << ", "
-      << fieldsOf(result) << ", \"method\": " << json(result.method) << ", \"resident\": " << std::boolalpha << result.whyStock.empty()
-      << ", \"preconditioner\": " << json(summary.settings.get<std::string>("Preconditioner Type")) << ", \"ranks\": " << summary.ranks
-      << ", \"read_seconds\": " << summary.readSeconds << ", \"set_up_seconds\": " << summary.setUpSeconds
-      << ", \"solve_seconds\": " << summary.solveSeconds << ", \"columns\": [";
-  for (const Outcome& column : result.columns) out << (&column == result.columns.data() ? "{" : ", {") << fieldsOf(column) << '}';
+  out << "{\"rows\": " << summary.rows << ", \"entries\": " << summary.entries
+      << ", \"frobenius_norm\": " << json(summary.frobeniusNorm) << ", " << fieldsOf(result)
+      << ", \"method\": " << json(result.method) << ", \"resident\": " << std::boolalpha << result.whyStock.empty()
+      << ", \"preconditioner\": " << json(summary.settings.get<std::string>("Preconditioner Type"))
+      << ", \"ranks\": " << summary.ranks << ", \"read_seconds\": " << summary.readSeconds
+      << ", \"set_up_seconds\": " << summary.setUpSeconds << ", \"solve_seconds\": " << summary.solveSeconds
+      << ", \"columns\": [";
+  for (const Outcome& column : result.columns)
+    out << (&column == result.columns.data() ? "{" : ", {") << fieldsOf(column) << '}';
   out << "], \"warnings\": [";
-  for (const std::string& warning : summary.warnings) out << (&warning == summary.warnings.data() ? "" : ", ") << json(warning);
+  for (const std::string& warning : summary.warnings)
+    out << (&warning == summary.warnings.data() ? "" : ", ") << json(warning);
   out << "]}\n";
 }
 
 void printHistory(std::ostream& out, const Result& result) {
   out << "column,iteration,residual\n" << std::setprecision(17);
   for (std::size_t j = 0; j < result.columns.size(); ++j) {
-    for (const Sample& sample : result.columns[j].history) out << j + 1 << ',' << sample.iteration << ',' << sample.residual << '\n';
+    for (const Sample& sample : result.columns[j].history)
+      out << j + 1 << ',' << sample.iteration << ',' << sample.residual << '\n';
   }
 }
 

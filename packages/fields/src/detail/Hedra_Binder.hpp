@@ -46,7 +46,8 @@ class Binder {
     usesComm(map.getComm().get());
     replicated_ = !map.isDistributed();
     if (map_ == nullptr) map_ = &map;
-    if (map_ != &map) requireMap(map, dynamic_cast<const Map&>(*map_), "Each vector in a statement", "the map of the first");
+    if (map_ != &map)
+      requireMap(map, dynamic_cast<const Map&>(*map_), "Each vector in a statement", "the map of the first");
   }
 
   // After all leaves: throws unless they fit together. A statement at cells has no face directions.
@@ -78,7 +79,8 @@ class Binder {
   void takeShape(const Footprint& memory);
   void takePoints(std::int64_t points);
 
-  bool collective_, scalars_ = false, replicated_ = false, allDense_ = true, lastIndexFastest_ = false, anyFlat_ = false;
+  bool collective_, scalars_ = false, replicated_ = false, allDense_ = true, lastIndexFastest_ = false,
+                    anyFlat_ = false;
   std::array<Footprint, mostTargets> targets_;
   int targetCount_ = 0, ghosts_ = 0;
   Footprint shape_{};  // of the first view with several indices

@@ -16,7 +16,8 @@ struct BoxTraversal : TeamBody {
 #ifndef HEDRA_X_BOX
 #define HEDRA_X_BOX 8
 #endif
-  static constexpr int last = Dim - 1, march = Dim == 1 ? 1 : HEDRA_X_MARCH, width = Dim == 3 ? 32 : gpuTeamSize, height = gpuTeamSize / width;
+  static constexpr int last = Dim - 1, march = Dim == 1 ? 1 : HEDRA_X_MARCH, width = Dim == 3 ? 32 : gpuTeamSize,
+                       height = gpuTeamSize / width;
   static constexpr int teamsPerMultiprocessor = Reads <= 32 ? HEDRA_X_BOX : HEDRA_X_BOX / 2;
   static constexpr int allAxes = ReadsGhosts ? (1 << Dim) - 1 : 0;
 
@@ -41,7 +42,8 @@ struct BoxTraversal : TeamBody {
       const Triple count = tiles();
       for (int t = team.index; t < count[0] * count[1] * count[2]; t += team.count) {
         const int row = t / count[0], y = row % count[1];
-        onGpu({{t % count[0] * width + team.thread % width, Dim == 3 ? y * height + team.thread / width : y * march, row / count[1] * march}},
+        onGpu({{t % count[0] * width + team.thread % width, Dim == 3 ? y * height + team.thread / width : y * march,
+                row / count[1] * march}},
               mine, totals);
       }
     }
@@ -62,7 +64,8 @@ struct BoxTraversal : TeamBody {
   KOKKOS_FORCEINLINE_FUNCTION void onGpu(Triple at, const Pass& mine, Totals& totals) const {
     const Triple n = geometry.layout(Face).extent;
     if (at[0] >= n[0] || at[1] >= n[1]) return;
-    if (Dim > 1 && (Dim == 2 || (at[1] >= begin[1] && at[1] < end[1])) && at[last] >= begin[last] && at[last] + march <= end[last]) {
+    if (Dim > 1 && (Dim == 2 || (at[1] >= begin[1] && at[1] < end[1])) && at[last] >= begin[last] &&
+        at[last] + march <= end[last]) {
       const auto point = [&](int u) { return Point<allAxes & 1>{&geometry, at + Triple::along(last, u)}; };
       decltype(mine.load(point(0))) loaded[march];
       HEDRA_UNROLL
@@ -71,7 +74,8 @@ struct BoxTraversal : TeamBody {
       for (int u = 0; u < march; ++u) Pass::accumulate(totals, mine.store(point(u), loaded[u]));
     } else {
       HEDRA_ROLLED
-      for (int u = 0; u < smaller(+march, n[last] - at[last]); ++u) visit(geometry, at + Triple::along(last, u), mine, totals);
+      for (int u = 0; u < smaller(+march, n[last] - at[last]); ++u)
+        visit(geometry, at + Triple::along(last, u), mine, totals);
     }
   }
 
@@ -85,19 +89,30 @@ struct BoxTraversal : TeamBody {
     for (int line = lines.begin; line < lines.end; ++line) {
       const int j = line % n[1], k = line / n[1];
       if (!ReadsGhosts || (j >= begin[1] && j < end[1] && k >= begin[2] && k < end[2])) {
-        runOnCpu(mine, from, to, [&](int i) { return Point<0>{&where, {{i, j, k}}}; }, totals);
+        runOnCpu(
+            mine, from, to,
+            [&](int i) {
+              return Point<0>{&where, {{i, j, k}}};
+            },
+            totals);
       } else {
-        runOnCpu(mine, from, to, [&](int i) { return Point<allAxes & ~1>{&where, {{i, j, k}}}; }, totals);
+        runOnCpu(
+            mine, from, to,
+            [&](int i) {
+              return Point<allAxes & ~1>{&where, {{i, j, k}}};
+            },
+            totals);
       }
-      for (int i = from > span.begin ? span.begin : to; i < span.end; i = i + 1 == from ? to : i + 1) visit(where, {{i, j, k}}, mine, totals);
+      for (int i = from > span.begin ? span.begin : to; i < span.end; i = i + 1 == from ? to : i + 1)
+        visit(where, {{i, j, k}}, mine, totals);
     }
   }
 };
 
 // Collective over comm if the pass has sums and comm is not null.
 template <int Dim, int Face, bool ReadsGhosts, int Reads, class Node, class Pass>
-void runOnBox(const char* label, const typename Node::execution_space& exec, const Comm* comm, const Geometry& geometry, const Reach& reach,
-              const Pass& pass) {
+void runOnBox(const char* label, const typename Node::execution_space& exec, const Comm* comm, const Geometry& geometry,
+              const Reach& reach, const Pass& pass) {
   using Body = BoxTraversal<Dim, Face, ReadsGhosts, Reads, Pass>;
   Body body{{}, geometry, reach.below, geometry.layout(ReadsGhosts ? atCell : Face).extent, pass, {}};
   for (int axis = 0; axis < 3; ++axis) body.end[axis] -= reach.above[axis];

@@ -35,7 +35,8 @@ inline constexpr bool runsOnBox = E::traits.needsPosition || (E::traits.dim > 0 
 template <class E>
 constexpr int ghostsNeeded() {
   if constexpr (E::traits.location == Location::Faces) {
-    return std::max({reachOf<E, 0>().ghosts, reachOf<E, smaller(1, E::traits.dim - 1)>().ghosts, reachOf<E, E::traits.dim - 1>().ghosts});
+    return std::max({reachOf<E, 0>().ghosts, reachOf<E, smaller(1, E::traits.dim - 1)>().ghosts,
+                     reachOf<E, E::traits.dim - 1>().ghosts});
   } else {
     return reachOf<E, atCell>().ghosts;
   }
@@ -47,7 +48,8 @@ void finishBinding(Binder& binder) {
 }
 
 template <class E, int Face, class Pass>
-void evaluateOnBox(const char* label, const typename NodeOf<E>::execution_space& exec, const Comm* comm, const Geometry& geometry, const Pass& pass) {
+void evaluateOnBox(const char* label, const typename NodeOf<E>::execution_space& exec, const Comm* comm,
+                   const Geometry& geometry, const Pass& pass) {
   constexpr Reach reach = reachOf<E, Face>();
   runOnBox<E::traits.dim, Face, (reach.ghosts > 0), reach.reads, NodeOf<E>>(label, exec, comm, geometry, reach, pass);
 }
@@ -55,7 +57,8 @@ void evaluateOnBox(const char* label, const typename NodeOf<E>::execution_space&
 // A box of faces is traversed once for each direction; passFor(n) is the pass of traversal n.
 // E is an expression that has all of the statement's leaves.
 template <class E, class PassFor>
-void evaluate(const char* label, const typename NodeOf<E>::execution_space& exec, const Comm* comm, const Binder& binder, const PassFor& passFor) {
+void evaluate(const char* label, const typename NodeOf<E>::execution_space& exec, const Comm* comm,
+              const Binder& binder, const PassFor& passFor) {
   using Pass = decltype(passFor(0));
   if constexpr (runsOnBox<E> && E::traits.location == Location::Faces) {
     evaluateOnBox<E, 0>(label, exec, comm, binder.geometry(), passFor(0));
@@ -67,8 +70,10 @@ void evaluate(const char* label, const typename NodeOf<E>::execution_space& exec
     if constexpr (E::traits.hasViews) {
       if (!binder.allDense()) {
         Triple extents{{1, 1, 1}};
-        for (int axis = 0; axis < binder.shape().rank; ++axis) extents[axis] = static_cast<int>(binder.shape().extents[axis]);
-        return runPointwise<NodeOf<E>>(label, exec, comm, binder.points(), OnNumberedPoints<Pass, true>{passFor(0), extents, binder.lastIndexFastest()});
+        for (int axis = 0; axis < binder.shape().rank; ++axis)
+          extents[axis] = static_cast<int>(binder.shape().extents[axis]);
+        return runPointwise<NodeOf<E>>(label, exec, comm, binder.points(),
+                                       OnNumberedPoints<Pass, true>{passFor(0), extents, binder.lastIndexFastest()});
       }
     }
     runPointwise<NodeOf<E>>(label, exec, comm, binder.points(), OnNumberedPoints<Pass, false>{passFor(0), {}, false});

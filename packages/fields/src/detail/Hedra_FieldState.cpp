@@ -6,14 +6,17 @@
 namespace Hedra::Detail {
 
 template <class Scalar, class LO, class GO, class Node>
-FieldState<Scalar, LO, GO, Node>::FieldState(std::string label, std::shared_ptr<GridState<LO, GO, Node>> owner, bool onFaces, const Vector* wrapped)
+FieldState<Scalar, LO, GO, Node>::FieldState(std::string label, std::shared_ptr<GridState<LO, GO, Node>> owner,
+                                             bool onFaces, const Vector* wrapped)
     : name(std::move(label)),
       grid(std::move(owner)),
       faces(onFaces),
       values(wrapped != nullptr ? *wrapped : workVector<Vector>(name, grid->map(faces))),
       exposed(wrapped != nullptr) {
   if (wrapped == nullptr) return;
-  together(*grid->comm, [&] { requireMap(*wrapped->getMap(), *grid->map(faces), "A vector that a grid field wraps", "the grid's map"); });
+  together(*grid->comm, [&] {
+    requireMap(*wrapped->getMap(), *grid->map(faces), "A vector that a grid field wraps", "the grid's map");
+  });
 }
 
 template <class Scalar, class LO, class GO, class Node>
@@ -32,7 +35,8 @@ Scalar* FieldState<Scalar, LO, GO, Node>::changeBoundary(Side sides, bool dirich
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void FieldState<Scalar, LO, GO, Node>::fillGhosts(const Exec& exec, Halo<Scalar, Node>& halo, const Scalar* owned, bool homogeneous) const {
+void FieldState<Scalar, LO, GO, Node>::fillGhosts(const Exec& exec, Halo<Scalar, Node>& halo, const Scalar* owned,
+                                                  bool homogeneous) const {
   halo.start(exec, owned);
   const Arrivals<Scalar> images = halo.arrive();
   const Mirrors sides = mirrors();

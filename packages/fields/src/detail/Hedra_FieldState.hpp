@@ -50,7 +50,8 @@ struct SetBoundaryTerms {
       if (includes(sides, axis, side % 2 != 0)) {
         Kokkos::Array<double, Dim> x{};
         for (int a = 0; a < Dim; ++a) x[a] = grid.lower[a] + (a == axis ? wall : cell[a]) * grid.spacing[a];
-        const double factor = (mirrors.dirichlet >> side & 1) != 0 ? 2 : 2 * Math::fabs(cell[axis] - wall) * grid.spacing[axis];
+        const double factor =
+            (mirrors.dirichlet >> side & 1) != 0 ? 2 : 2 * Math::fabs(cell[axis] - wall) * grid.spacing[axis];
         terms[3 * ghost + axis] = static_cast<Scalar>(factor * valueAt(x));
       }
       cell[axis] = 2 * wall - cell[axis];
@@ -58,10 +59,14 @@ struct SetBoundaryTerms {
   }
 
   KOKKOS_FUNCTION double valueAt([[maybe_unused]] const Kokkos::Array<double, Dim>& x) const {
-    if constexpr (std::is_arithmetic_v<Function>) return g;
-    else if constexpr (Dim == 1) return g(x[0]);
-    else if constexpr (Dim == 2) return g(x[0], x[1]);
-    else return g(x[0], x[1], x[2]);
+    if constexpr (std::is_arithmetic_v<Function>)
+      return g;
+    else if constexpr (Dim == 1)
+      return g(x[0]);
+    else if constexpr (Dim == 2)
+      return g(x[0], x[1]);
+    else
+      return g(x[0], x[1], x[2]);
   }
 };
 

@@ -99,7 +99,8 @@ struct GridPoint {
   template <int To = Face>
   KOKKOS_FORCEINLINE_FUNCTION GridPoint<Dim, To, Checked, Probe> step(Triple by) const {
     // The last face along an axis has no cell of the same number.
-    const int axes = (by[0] != 0 ? 1 : 0) | (by[1] != 0 ? 2 : 0) | (by[2] != 0 ? 4 : 0) | (To != Face && Face != atCell ? 1 << larger(Face, 0) : 0);
+    const int axes = (by[0] != 0 ? 1 : 0) | (by[1] != 0 ? 2 : 0) | (by[2] != 0 ? 4 : 0) |
+                     (To != Face && Face != atCell ? 1 << larger(Face, 0) : 0);
     return {geometry, at + by, probe, moved | axes, neighbour};
   }
 

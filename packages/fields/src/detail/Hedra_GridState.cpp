@@ -11,17 +11,22 @@ double volumeOf(Triple extent) { return static_cast<double>(extent[0]) * extent[
 
 void checkShape(const GridShape& shape) {
   for (int axis = 0; axis < shape.dim; ++axis) {
-    if (shape.cells[axis] < 1) throw Error(text("A grid needs at least one cell along each axis, but axis ", axis, " has ", shape.cells[axis], "."));
+    if (shape.cells[axis] < 1)
+      throw Error(
+          text("A grid needs at least one cell along each axis, but axis ", axis, " has ", shape.cells[axis], "."));
     if (!(shape.upper[axis] > shape.lower[axis]) || !std::isfinite(shape.upper[axis] - shape.lower[axis])) {
-      throw Error(text("A grid's upper corner must lie above its lower one, but axis ", axis, " runs from ", shape.lower[axis], " to ", shape.upper[axis], "."));
+      throw Error(text("A grid's upper corner must lie above its lower one, but axis ", axis, " runs from ",
+                       shape.lower[axis], " to ", shape.upper[axis], "."));
     }
     if (shape.ghosts < 0 || shape.ghosts > shape.cells[axis]) {
-      throw Error(text("A grid with ", shape.cells[axis], " cell(s) along an axis can have from 0 to as many ghost layers, not ", shape.ghosts, "."));
+      throw Error(text("A grid with ", shape.cells[axis],
+                       " cell(s) along an axis can have from 0 to as many ghost layers, not ", shape.ghosts, "."));
     }
   }
 }
 
-// The split with the least area between ranks; of equal ones, that which cuts the last axes, whose sides are contiguous.
+// The split with the least area between ranks; of equal ones, that which cuts the last axes, whose sides are
+// contiguous.
 Triple splitOver(int ranks, Triple cells) {
   Triple best{};
   double least = std::numeric_limits<double>::infinity();
@@ -35,7 +40,8 @@ Triple splitOver(int ranks, Triple cells) {
     }
   }
   if (best[0] == 0) {
-    throw Error(text("A grid of ", cells[0], " x ", cells[1], " x ", cells[2], " cells cannot be cut into ", ranks, " boxes. Use fewer ranks."));
+    throw Error(text("A grid of ", cells[0], " x ", cells[1], " x ", cells[2], " cells cannot be cut into ", ranks,
+                     " boxes. Use fewer ranks."));
   }
   return best;
 }
@@ -68,14 +74,17 @@ Geometry geometryOf(const GridShape& shape, Triple ranks, Triple part) {
         margin[a] = a < axis ? 0 : g[a];
         size[a] = (a == axis ? 0 : n[a]) + 2 * margin[a];
       }
-      layout.beyond[axis] = {ghosts + margin[0] + size[0] * (margin[1] + size[1] * margin[2]), size[0], size[0] * size[1]};
+      layout.beyond[axis] = {ghosts + margin[0] + size[0] * (margin[1] + size[1] * margin[2]), size[0],
+                             size[0] * size[1]};
       ghosts += size[0] * size[1] * size[2];
     }
   }
   return geometry;
 }
 
-Triple partOf(int rank, Triple ranks) { return {{rank % ranks[0], rank / ranks[0] % ranks[1], rank / (ranks[0] * ranks[1])}}; }
+Triple partOf(int rank, Triple ranks) {
+  return {{rank % ranks[0], rank / ranks[0] % ranks[1], rank / (ranks[0] * ranks[1])}};
+}
 
 // The global position of the owned point that a global position is a copy of.
 int sourceAlong(int position, int cells, bool periodic, bool onFaces) {
@@ -91,7 +100,8 @@ void forEachGhost(Triple n, int dim, int ghosts, const Visit& visit) {
   for (int k = -margin(2); k < n[2] + margin(2); ++k) {
     for (int j = -margin(1); j < n[1] + margin(1); ++j) {
       const bool inside = j >= 0 && j < n[1] && k >= 0 && k < n[2];
-      for (int i = -ghosts; ghosts > 0 && i < n[0] + ghosts; i = inside && i == -1 ? n[0] : i + 1) visit(Triple{{i, j, k}});
+      for (int i = -ghosts; ghosts > 0 && i < n[0] + ghosts; i = inside && i == -1 ? n[0] : i + 1)
+        visit(Triple{{i, j, k}});
     }
   }
 }
@@ -99,14 +109,17 @@ void forEachGhost(Triple n, int dim, int ghosts, const Visit& visit) {
 }  // namespace
 
 template <class LO, class GO, class Node>
-GridState<LO, GO, Node>::GridState(RCP<const Comm> communicator, const GridShape& given) : comm(std::move(communicator)), shape(given) {
+GridState<LO, GO, Node>::GridState(RCP<const Comm> communicator, const GridShape& given)
+    : comm(std::move(communicator)), shape(given) {
   checkShape(shape);
   ranks = splitOver(comm->getSize(), shape.cells);
   Triple largest{};
   for (int axis = 0; axis < 3; ++axis) largest[axis] = divideUp(shape.cells[axis], ranks[axis]);
   double points = shape.dim;
   for (int axis = 0; axis < shape.dim; ++axis) points *= largest[axis] + 2.0 * shape.ghosts + 1;
-  if (points >= INT_MAX) throw Error(text("A rank holds fewer than 2^31 faces of a grid, with ghosts, but this one gives it ", points, ". Use more ranks."));
+  if (points >= INT_MAX)
+    throw Error(text("A rank holds fewer than 2^31 faces of a grid, with ghosts, but this one gives it ", points,
+                     ". Use more ranks."));
   geometry = geometryOf(shape, ranks, partOf(comm->getRank(), ranks));
   map(false);
 }
@@ -138,7 +151,8 @@ const GhostPlan<GO, Node>& GridState<LO, GO, Node>::ghostPlan(bool faces) {
       for (int axis = 0; axis < 3; ++axis) {
         const int cells = shape.cells[axis];
         source[axis] = sourceAlong(geometry.first[axis] + at[axis], cells, shape.periodic[axis] != 0, axis == face);
-        part[axis] = static_cast<int>(((std::min(source[axis], cells - 1) + std::int64_t{1}) * ranks[axis] - 1) / cells);
+        part[axis] =
+            static_cast<int>(((std::min(source[axis], cells - 1) + std::int64_t{1}) * ranks[axis] - 1) / cells);
       }
       const int rank = part[0] + ranks[0] * (part[1] + ranks[1] * part[2]);
       auto owner = others.find(rank);
@@ -151,7 +165,8 @@ const GhostPlan<GO, Node>& GridState<LO, GO, Node>::ghostPlan(bool faces) {
       sources[ghost] = firstIndices[rank] + places[ghost].position;
     });
   }
-  return plan.emplace(GhostPlan<GO, Node>{std::make_shared<HaloPlan<Node>>(comm, places), toDevice<Node>("Hedra::ghost positions", positions),
+  return plan.emplace(GhostPlan<GO, Node>{std::make_shared<HaloPlan<Node>>(comm, places),
+                                          toDevice<Node>("Hedra::ghost positions", positions),
                                           toDevice<Node>("Hedra::ghost sources", sources)});
 }
 

@@ -33,7 +33,9 @@ class GridState {
   const GhostPlan<GO, Node>& ghostPlan(bool faces);
 
   // Whether a cell's own faces are all owned, on every rank.
-  bool ownsAllFaces() const { return comm->getSize() == 1 && shape.periodic[0] + shape.periodic[1] + shape.periodic[2] == 0; }
+  bool ownsAllFaces() const {
+    return comm->getSize() == 1 && shape.periodic[0] + shape.periodic[1] + shape.periodic[2] == 0;
+  }
 
   const RCP<const Comm> comm;
   const GridShape shape;

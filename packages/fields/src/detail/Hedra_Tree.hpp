@@ -5,7 +5,8 @@
 //   traits            what is known of it at compile time
 //   node_type         the Tpetra node of its fields, or void
 //   bind(binder, exec, depth)   checks it, brings its ghosts up to date, and gives the node that kernels evaluate
-//   visit<Dim, Face>(at, neighbour, targetFace, visitor)   calls the visitor with the offset of each read of a grid field
+//   visit<Dim, Face>(at, neighbour, targetFace, visitor)   calls the visitor with the offset of each read of a grid
+//   field
 // A bound node has begin(), which reads device scalars, and operator()(point).
 
 #include <tuple>
@@ -32,11 +33,11 @@ enum class Degree { Constant, Linear, Other };  // in the unknown of a stencil o
 struct Traits {
   int dim = 0;  // of its grid
   Location location = Location::Anywhere;
-  bool sized = false;           // whether it knows its number of points
-  bool needsPosition = false;   // stencils and coordinates
-  bool shiftable = true;        // false for what has no ghosts
-  bool hasViews = false;        // which may not be dense
-  bool hasIndexedViews = false; // with several indices
+  bool sized = false;            // whether it knows its number of points
+  bool needsPosition = false;    // stencils and coordinates
+  bool shiftable = true;         // false for what has no ghosts
+  bool hasViews = false;         // which may not be dense
+  bool hasIndexedViews = false;  // with several indices
   Degree degree = Degree::Constant;
 
   constexpr Traits operator|(const Traits& other) const {
@@ -169,7 +170,8 @@ struct AtThePoint {
 
 template <class... Children>
 constexpr bool mixLocations() {
-  return ((Children::traits.location == Location::Cells) || ...) && ((Children::traits.location == Location::Faces) || ...);
+  return ((Children::traits.location == Location::Cells) || ...) &&
+         ((Children::traits.location == Location::Faces) || ...);
 }
 template <class... Children>
 constexpr bool mixDimensions() {
@@ -185,9 +187,10 @@ Op boundOp(const Op& op, const Exec&) {
 
 template <class Op, class... Children>
 struct Branch : Expression {
-  static_assert(!mixLocations<Children...>(),
-                "This mixes values at cells with values on faces. Take cells to faces with interp() or grad(), and faces to "
-                "cells with div() or toCells<axis>().");
+  static_assert(
+      !mixLocations<Children...>(),
+      "This mixes values at cells with values on faces. Take cells to faces with interp() or grad(), and faces to "
+      "cells with div() or toCells<axis>().");
   static_assert(!mixDimensions<Children...>(), "This mixes fields of grids with different dimensions.");
   static constexpr Traits traits = Op::traits(Children::traits...);
   using node_type = typename FirstNode<typename Children::node_type...>::type;
@@ -208,7 +211,8 @@ struct Branch : Expression {
   // Braces bind from left to right, so all ranks exchange ghosts in one order.
   template <class Exec, std::size_t... I>
   auto bindChildren(Binder& binder, const Exec& exec, Depth depth, std::index_sequence<I...>) const {
-    using Bound = BoundBranch<decltype(boundOp(op, exec)), std::index_sequence<I...>, decltype(std::get<I>(children).bind(binder, exec, depth))...>;
+    using Bound = BoundBranch<decltype(boundOp(op, exec)), std::index_sequence<I...>,
+                              decltype(std::get<I>(children).bind(binder, exec, depth))...>;
     return Bound{{std::get<I>(children).bind(binder, exec, depth)}..., boundOp(op, exec)};
   }
 };

@@ -17,12 +17,13 @@ namespace Hedra::Detail {
 class LineReader {
  public:
   // The stream stands at byte `offset` of its file. If no terminator is given, the file's start says which it uses.
-  LineReader(std::istream& in, std::int64_t offset, char terminator = '\0') : in_(in), offset_(offset), terminator_(terminator) {
+  LineReader(std::istream& in, std::int64_t offset, char terminator = '\0')
+      : in_(in), offset_(offset), terminator_(terminator) {
     refill();
     if (terminator_ != '\0') return;
-        const auto count = [&](char c) { return std::count(buffer_.data(), buffer_.data() + end_, c); };
+    const auto count = [&](char c) { return std::count(buffer_.data(), buffer_.data() + end_, c); };
     terminator_ = count('\r') > 2 * count('\n') ? '\r' : '\n';
-}
+  }
 
   // Valid until the next call; none at the end of the stream.
   std::optional<std::string_view> next() {
@@ -46,7 +47,9 @@ class LineReader {
   char terminator() const { return terminator_; }
 
  private:
-  const char* find() const { return static_cast<const char*>(std::memchr(buffer_.data() + begin_, terminator_, end_ - begin_)); }
+  const char* find() const {
+    return static_cast<const char*>(std::memchr(buffer_.data() + begin_, terminator_, end_ - begin_));
+  }
 
   void refill() {
     std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);

@@ -31,7 +31,8 @@ std::string shown(std::string_view word) {
 
 [[noreturn]] void refuseNumber(std::string_view word, const char* wanted) {
   const bool punctuated = word.find_first_of(",;") != std::string_view::npos;
-  throw Error(text(shown(word), " is not ", wanted, ".", punctuated ? " Separate numbers with spaces, and write decimals with a point." : ""));
+  throw Error(text(shown(word), " is not ", wanted, ".",
+                   punctuated ? " Separate numbers with spaces, and write decimals with a point." : ""));
 }
 
 // Some programs write indices as 1.000000e+00.
@@ -40,31 +41,38 @@ std::int64_t wholeNumber(std::string_view word) {
   const auto [stop, problem] = std::from_chars(word.data(), word.data() + word.size(), whole);
   if (problem == std::errc() && stop == word.data() + word.size()) return whole;
   const std::optional<double> number = parseNumber(word);
-  if (!number || !(std::abs(*number) < 0x1p53) || *number != std::floor(*number)) refuseNumber(word, "a whole number below 2^53");
+  if (!number || !(std::abs(*number) < 0x1p53) || *number != std::floor(*number))
+    refuseNumber(word, "a whole number below 2^53");
   return static_cast<std::int64_t>(*number);
 }
 
 double realNumber(std::string_view word) {
   const std::optional<double> number = parseNumber(word);
   if (!number) refuseNumber(word, "a number");
-  if (std::isinf(*number) && word.find_first_of("iI") == std::string_view::npos) refuseNumber(word, "within the range of a double");
+  if (std::isinf(*number) && word.find_first_of("iI") == std::string_view::npos)
+    refuseNumber(word, "within the range of a double");
   return *number;
 }
 
 void parseBanner(std::string_view line, Header& header) {
   const Words words(line.substr(std::min(line.find_first_not_of("% \t\r\n"), line.size())));
   const auto word = [&](int w) { return normalised(words.of[w]); };
-  const auto refuse = [&](int w, const char* choices) { throw Error(text("the banner says ", shown(words.of[w]), " where it needs ", choices, ".")); };
+  const auto refuse = [&](int w, const char* choices) {
+    throw Error(text("the banner says ", shown(words.of[w]), " where it needs ", choices, "."));
+  };
   if (word(0) != "matrixmarket" || words.count != 5) {
-    throw Error(text("a Matrix Market file starts with a banner such as \"%%MatrixMarket matrix coordinate real general\", but this one starts with ",
-                     shown(line), "."));
+    throw Error(
+        text("a Matrix Market file starts with a banner such as \"%%MatrixMarket matrix coordinate real general\", but "
+             "this one starts with ",
+             shown(line), "."));
   }
   if (word(1) != "matrix") refuse(1, "matrix");
   if (word(2) != "coordinate" && word(2) != "array") refuse(2, "coordinate or array");
   if (word(3) == "complex") throw Error("the file is complex, but Hedra works on real numbers only.");
   header.array = word(2) == "array";
   header.pattern = word(3) == "pattern" && !header.array;
-  if (word(3) != "real" && word(3) != "double" && word(3) != "integer" && !header.pattern) refuse(3, header.array ? "real or integer" : "real, integer or pattern");
+  if (word(3) != "real" && word(3) != "double" && word(3) != "integer" && !header.pattern)
+    refuse(3, header.array ? "real or integer" : "real, integer or pattern");
   if (word(4) == "symmetric" || word(4) == "hermitian") header.symmetry = Symmetry::Symmetric;
   if (word(4) == "skewsymmetric") header.symmetry = Symmetry::Skew;
   if (word(4) != "general" && header.symmetry == Symmetry::General) refuse(4, "general, symmetric or skew-symmetric");
@@ -73,22 +81,29 @@ void parseBanner(std::string_view line, Header& header) {
 void parseSizes(const Words& words, Header& header, int ranks) {
   if (words.count != (header.array ? 2U : 3U)) {
     if (words.count == 1) wholeNumber(words.of[0]);
-    throw Error(text("the size line needs ", header.array ? "rows and columns" : "rows, columns and entries", ", but has ", words.count, " word(s)."));
+    throw Error(text("the size line needs ", header.array ? "rows and columns" : "rows, columns and entries",
+                     ", but has ", words.count, " word(s)."));
   }
   const std::int64_t rows = header.rows = wholeNumber(words.of[0]), columns = header.columns = wholeNumber(words.of[1]);
   const std::int64_t most = std::int64_t{INT_MAX - 1} * ranks, longer = std::max(rows, columns);
   if (std::min(rows, columns) < 0) throw Error("the size line has a negative size.");
-  if (longer > most) throw Error(text("the size line says ", rows, " by ", columns, ", but ", ranks, " rank(s) hold at most ", most, " rows or columns."));
-  if (header.symmetry != Symmetry::General && rows != columns) throw Error(text("a symmetric matrix must be square, but this one is ", rows, " by ", columns, "."));
+  if (longer > most)
+    throw Error(text("the size line says ", rows, " by ", columns, ", but ", ranks, " rank(s) hold at most ", most,
+                     " rows or columns."));
+  if (header.symmetry != Symmetry::General && rows != columns)
+    throw Error(text("a symmetric matrix must be square, but this one is ", rows, " by ", columns, "."));
 
   const auto n = static_cast<double>(rows);
-  const double entries = !header.array                          ? static_cast<double>(wholeNumber(words.of[2]))
-                         : header.symmetry == Symmetry::General ? n * static_cast<double>(columns)
-                                                                : n * (header.symmetry == Symmetry::Skew ? n - 1 : n + 1) / 2;
+  const double entries = !header.array ? static_cast<double>(wholeNumber(words.of[2]))
+                         : header.symmetry == Symmetry::General
+                             ? n * static_cast<double>(columns)
+                             : n * (header.symmetry == Symmetry::Skew ? n - 1 : n + 1) / 2;
   if (entries < 0) throw Error("the size line has a negative number of entries.");
   if (entries > static_cast<double>(header.fileBytes >= 0 ? std::min(header.fileBytes, most) : most)) {
     throw Error(text("the size line promises ", std::fixed, std::setprecision(0), entries, " entries, more than ",
-                     entries > static_cast<double>(most) ? text(ranks, " rank(s) hold.") : "the file has bytes. It is cut off, or that line is wrong."));
+                     entries > static_cast<double>(most)
+                         ? text(ranks, " rank(s) hold.")
+                         : "the file has bytes. It is cut off, or that line is wrong."));
   }
   header.entries = static_cast<std::int64_t>(entries);
   // Memory goes with the sizes, so a small file must not ask for much of it.
@@ -122,13 +137,19 @@ struct Body {
     const std::size_t wanted = header.array ? 1 : header.pattern ? 2 : 3;
     if (words.count != wanted) {
       if (words.count == 1) wholeNumber(words.of[0]);
-      throw Error(text("an entry needs ", header.array ? "one value" : header.pattern ? "a row and a column" : "a row, a column and a value",
-                       ", but this line has ", words.count, " word(s).", words.count < wanted ? " Is the file cut off?" : ""));
+      throw Error(text("an entry needs ",
+                       header.array     ? "one value"
+                       : header.pattern ? "a row and a column"
+                                        : "a row, a column and a value",
+                       ", but this line has ", words.count, " word(s).",
+                       words.count < wanted ? " Is the file cut off?" : ""));
     }
     if (header.array) return entries.push_back({0, 0, realNumber(words.of[0])});
-    const std::int64_t row = index(words.of[0], "row", header.rows), column = index(words.of[1], "column", header.columns);
+    const std::int64_t row = index(words.of[0], "row", header.rows),
+                       column = index(words.of[1], "column", header.columns);
     const double value = header.pattern ? 1 : realNumber(words.of[2]);
-    if (header.symmetry == Symmetry::Skew && row == column && value != 0) throw Error("the diagonal of a skew-symmetric matrix must be zero.");
+    if (header.symmetry == Symmetry::Skew && row == column && value != 0)
+      throw Error("the diagonal of a skew-symmetric matrix must be zero.");
     if (row < column && firstAbove == 0) firstAbove = lines;
     anyBelow = anyBelow || row > column;
     entries.push_back({row, column, value});
@@ -137,7 +158,8 @@ struct Body {
   static std::int64_t index(std::string_view word, const char* kind, std::int64_t size) {
     const std::int64_t index = wholeNumber(word);
     if (index < 1 || index > size) {
-      throw Error(text("the ", kind, " index is ", index, ", but must be from 1 to ", size, index == 0 ? ": indices count from 1." : "."));
+      throw Error(text("the ", kind, " index is ", index, ", but must be from 1 to ", size,
+                       index == 0 ? ": indices count from 1." : "."));
     }
     return index - 1;
   }
@@ -149,7 +171,9 @@ struct Body {
 
 // Gives an array's entries their indices; this rank's first is the file's number `first`.
 void placeArrayEntries(const Header& header, std::int64_t first, std::vector<MarketEntry>& entries) {
-  const auto top = [&](std::int64_t column) { return header.symmetry == Symmetry::General ? 0 : header.symmetry == Symmetry::Skew ? column + 1 : column; };
+  const auto top = [&](std::int64_t column) {
+    return header.symmetry == Symmetry::General ? 0 : header.symmetry == Symmetry::Skew ? column + 1 : column;
+  };
   std::int64_t row = top(0) + first, column = 0;
   for (MarketEntry& entry : entries) {
     while (row >= header.rows) row += top(++column) - header.rows;
@@ -196,20 +220,25 @@ class MarketFile {
     } catch (const std::exception& error) {
       cause = error.what();
     }
-    const std::int64_t before = header_.sizeLine + sumBefore(comm_, body.lines), count = static_cast<std::int64_t>(body.entries.size());
+    const std::int64_t before = header_.sizeLine + sumBefore(comm_, body.lines),
+                       count = static_cast<std::int64_t>(body.entries.size());
     raiseTogether(comm_, cause.empty() ? "" : at(before + body.lines, cause));
 
     const std::int64_t found = reduced(comm_, Teuchos::REDUCE_SUM, count);
     if (found != header_.entries) {
-      throw Error(at(header_.sizeLine + reduced(comm_, Teuchos::REDUCE_SUM, body.lines),
-                     text("the file ends after ", found, " entries, but its size line (line ", header_.sizeLine, ") promises ", header_.entries,
-                          found < header_.entries ? ". It is cut off." : ". Correct that line, or remove the extra entries.")));
+      throw Error(
+          at(header_.sizeLine + reduced(comm_, Teuchos::REDUCE_SUM, body.lines),
+             text("the file ends after ", found, " entries, but its size line (line ", header_.sizeLine, ") promises ",
+                  header_.entries,
+                  found < header_.entries ? ". It is cut off." : ". Correct that line, or remove the extra entries.")));
     }
     if (header_.symmetry != Symmetry::General && onAnyRank(comm_, body.anyBelow)) {
-      raiseTogether(comm_, body.firstAbove == 0 ? ""
-                                                : at(before + body.firstAbove,
-                                                     "this entry is above the diagonal and others are below it, but the banner says that "
-                                                     "the file holds one triangle. If it holds both, make the banner say \"general\"."));
+      raiseTogether(comm_,
+                    body.firstAbove == 0
+                        ? ""
+                        : at(before + body.firstAbove,
+                             "this entry is above the diagonal and others are below it, but the banner says that "
+                             "the file holds one triangle. If it holds both, make the banner say \"general\"."));
     }
     if (header_.array) placeArrayEntries(header_, sumBefore(comm_, count), body.entries);
     if (header_.symmetry != Symmetry::General) mirror(header_.symmetry, body.entries);
@@ -217,7 +246,9 @@ class MarketFile {
   }
 
  private:
-  std::string at(std::int64_t line, const std::string& cause) const { return text(path_, ", line ", std::max<std::int64_t>(line, 1), ": ", cause); }
+  std::string at(std::int64_t line, const std::string& cause) const {
+    return text(path_, ", line ", std::max<std::int64_t>(line, 1), ": ", cause);
+  }
 
   std::int64_t boundary(int rank) const {
     if (header_.fileBytes < 0 || rank == comm_.getSize()) return INT64_MAX;
@@ -229,7 +260,8 @@ class MarketFile {
     const bool regular = std::filesystem::is_regular_file(path_);
     try {
       lines_.emplace(in_, regular ? static_cast<std::int64_t>(in_.tellg()) : 0);
-      header_ = parseHeader(*lines_, regular ? static_cast<std::int64_t>(std::filesystem::file_size(path_)) : -1, comm_.getSize());
+      header_ = parseHeader(*lines_, regular ? static_cast<std::int64_t>(std::filesystem::file_size(path_)) : -1,
+                            comm_.getSize());
     } catch (const Error& error) {
       throw Error(at(lines_ ? lines_->lines() : 1, error.what()));
     }

@@ -34,7 +34,8 @@ struct ComputedProducts {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION Scalar compute(const Tile& tile, int t, const TileRow& row, Scalar* values, const Operand<Scalar>& x) const {
+  KOKKOS_FORCEINLINE_FUNCTION Scalar compute(const Tile& tile, int t, const TileRow& row, Scalar* values,
+                                             const Operand<Scalar>& x) const {
     for (int k = 0; k < row.length; ++k) values[k] = 0;
     functor(Row<Scalar, LO, GO, Node>(tile.firstRow + t, values, row, numbering));
     return use(numbering, tile, tile.firstRow + t, row, values, x);
@@ -43,8 +44,8 @@ struct ComputedProducts {
 
 struct TimesOperand {
   template <class Numbers, class Scalar>
-  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(const Numbers&, const Tile& tile, int, const TileRow& row, const Scalar* values,
-                                                const Operand<Scalar>& x) const {
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(const Numbers&, const Tile& tile, int, const TileRow& row,
+                                                const Scalar* values, const Operand<Scalar>& x) const {
     if (HEDRA_ON_GPU && tile.kind == TileKind::Shaped) return shapedRowTimes(row, values, x);
     Scalar sum = 0;
     for (int k = 0; k < row.length; ++k) sum += values[k] * x(row.base + row.columns[k]);
@@ -57,14 +58,15 @@ struct RowSummary {
   int size, j;
 
   template <class Numbers, class Scalar>
-  KOKKOS_FUNCTION Scalar operator()(const Numbers& numbering, const Tile&, int r, const TileRow& row, const Scalar* values,
-                                    const Operand<Scalar>&) const {
+  KOKKOS_FUNCTION Scalar operator()(const Numbers& numbering, const Tile&, int r, const TileRow& row,
+                                    const Scalar* values, const Operand<Scalar>&) const {
     const int wanted = size > 0 ? numbering.diagonalColumn(r - r % size + j) : -1;
     Scalar sum = 0;
     for (int k = 0; k < row.length; ++k) {
       const int column = row.base + row.columns[k];
       if (column == wanted) sum += values[k];
-      if (size == 0 && numbering.rows.getLocalElement(numbering.columns.getGlobalElement(column)) < 0) sum += Math::fabs(values[k]);
+      if (size == 0 && numbering.rows.getLocalElement(numbering.columns.getGlobalElement(column)) < 0)
+        sum += Math::fabs(values[k]);
     }
     return sum;
   }

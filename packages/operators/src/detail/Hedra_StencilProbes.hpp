@@ -43,7 +43,9 @@ struct GridNumbering {
   const GO* sources;
   GO first;
 
-  KOKKOS_FORCEINLINE_FUNCTION GO operator()(Address at) const { return at.ghost ? sources[at.index] : first + at.index; }
+  KOKKOS_FORCEINLINE_FUNCTION GO operator()(Address at) const {
+    return at.ghost ? sources[at.index] : first + at.index;
+  }
 };
 
 template <class Scalar, class GO>
@@ -111,7 +113,8 @@ struct BlockEntryOfStencil {
 
   template <class Bound, class Point>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Bound& expression, const Point& point) const {
-    return expression(point.with(UnitProbe<Scalar, GO>{&numbering, numbering.first + point.linear() - point.linear() % size + j}));
+    return expression(
+        point.with(UnitProbe<Scalar, GO>{&numbering, numbering.first + point.linear() - point.linear() % size + j}));
   }
 };
 

@@ -8,12 +8,14 @@
 namespace Hedra::Detail {
 
 template <class Scalar, class LO, class GO, class Node>
-void copyBlocksOrExplain(const OperatorRef<Scalar, LO, GO, Node>& A, Tpetra::MultiVector<Scalar, LO, GO, Node>& blocks, const char* user) {
+void copyBlocksOrExplain(const OperatorRef<Scalar, LO, GO, Node>& A, Tpetra::MultiVector<Scalar, LO, GO, Node>& blocks,
+                         const char* user) {
   if (A.copyDiagonalBlocks(blocks)) return;
   const bool single = blocks.getNumVectors() == 1;
-  throw Error(text(user, " needs the operator's ", single ? "diagonal" : text("diagonal blocks of size ", blocks.getNumVectors()),
-                   ", which it does not know. Give a shell ", single ? "one with setDiagonal()" : "them with setDiagonalBlocks()",
-                   ", or precondition from an assembled matrix."));
+  throw Error(text(
+      user, " needs the operator's ", single ? "diagonal" : text("diagonal blocks of size ", blocks.getNumVectors()),
+      ", which it does not know. Give a shell ", single ? "one with setDiagonal()" : "them with setDiagonalBlocks()",
+      ", or precondition from an assembled matrix."));
 }
 
 template <class Scalar>
@@ -26,8 +28,8 @@ struct DiagonalRule {
 
 // Collective. Inverts d in place. A zero is an error on all ranks.
 template <class Scalar, class LO, class GO, class Node>
-void invertDiagonal(Tpetra::Vector<Scalar, LO, GO, Node>& diagonal, DiagonalRule<Scalar> rule, const FirstBadRow<Node>& check,
-                    const char* user) {
+void invertDiagonal(Tpetra::Vector<Scalar, LO, GO, Node>& diagonal, DiagonalRule<Scalar> rule,
+                    const FirstBadRow<Node>& check, const char* user) {
   Scalar* d = writable(diagonal);
   int* bad = check.reset();
   forEach<Node>(

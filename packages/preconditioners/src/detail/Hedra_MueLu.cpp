@@ -11,14 +11,15 @@ void buildOrReuseMueLu(const RCP<const Tpetra::CrsMatrix<Scalar, LO, GO, Node>>&
                        RCP<Tpetra::Operator<Scalar, LO, GO, Node>>& hierarchy) {
   const auto matrix = Teuchos::rcp_const_cast<Tpetra::CrsMatrix<Scalar, LO, GO, Node>>(A);
   if (!hierarchy.is_null()) {
-    return MueLu::ReuseTpetraPreconditioner(matrix, dynamic_cast<MueLu::TpetraOperator<Scalar, LO, GO, Node>&>(*hierarchy));
+    return MueLu::ReuseTpetraPreconditioner(matrix,
+                                            dynamic_cast<MueLu::TpetraOperator<Scalar, LO, GO, Node>&>(*hierarchy));
   }
   parameters.get("verbosity", "none");
   parameters.get("reuse: type", "RP");
   hierarchy = MueLu::CreateTpetraPreconditioner(RCP<Tpetra::Operator<Scalar, LO, GO, Node>>(matrix), parameters);
 }
 
-#define HEDRA_INSTANCE(S, LO, GO, N)                                                                        \
+#define HEDRA_INSTANCE(S, LO, GO, N)                                                                         \
   template void buildOrReuseMueLu(const RCP<const Tpetra::CrsMatrix<S, LO, GO, N>>&, Teuchos::ParameterList, \
                                   RCP<Tpetra::Operator<S, LO, GO, N>>&);
 HEDRA_INSTANTIATE_SLGN

@@ -10,7 +10,8 @@ inline constexpr int mostSteps = 10000;
 
 inline int stepCount(const Teuchos::ParameterList& list, const char* key) {
   const int count = list.get<int>(key);
-  if (count < 1 || count > mostSteps) throw Error(text("\"", key, "\" must be from 1 to ", mostSteps, ", but is ", count, "."));
+  if (count < 1 || count > mostSteps)
+    throw Error(text("\"", key, "\" must be from 1 to ", mostSteps, ", but is ", count, "."));
   return count;
 }
 
@@ -29,7 +30,8 @@ struct Relaxation {
         damping(list.get<double>("relaxation: damping factor")),
         fromZero(list.get<bool>("relaxation: zero starting solution")) {
     const auto& type = list.get<std::string>("relaxation: type");
-    if (normalised(type) != "jacobi") throw Error(text("\"relaxation: type\" is \"", type, "\", but this preconditioner is Jacobi."));
+    if (normalised(type) != "jacobi")
+      throw Error(text("\"relaxation: type\" is \"", type, "\", but this preconditioner is Jacobi."));
     if (!(damping > 0)) throw Error(text("\"relaxation: damping factor\" must be positive, but is ", damping, "."));
   }
 

@@ -42,14 +42,21 @@ struct Smoother {
       const auto iterate = [&](int k) -> Vector& { return iterates[k % 2].on(A->getDomainMap()); };
       const auto place = [&](int k) { return k == count ? result : writable(iterate(k)); };
       if (fromZero) {
-        runPointwise<Node>("Hedra::scale by diagonal", {}, nullptr, length, FirstStep<Scalar>{{{}, stopped}, place(1), d, b, steps[0].step});
+        runPointwise<Node>("Hedra::scale by diagonal", {}, nullptr, length,
+                           FirstStep<Scalar>{{{}, stopped}, place(1), d, b, steps[0].step});
       } else {
         VectorKernels<Scalar, Node>::copy({}, length, place(0), result);
       }
       for (int k = fromZero ? 1 : 0; k < count; ++k) {
         const bool previousIsZero = steps[k].momentum == 0 || (fromZero && k == 1);
-        A.sweep(iterate(k), SmoothPass<Scalar>{{{}, stopped}, place(k + 1), place(k), previousIsZero ? nullptr : place(k - 1), b, d,
-                                               steps[k].momentum, steps[k].step});
+        A.sweep(iterate(k), SmoothPass<Scalar>{{{}, stopped},
+                                               place(k + 1),
+                                               place(k),
+                                               previousIsZero ? nullptr : place(k - 1),
+                                               b,
+                                               d,
+                                               steps[k].momentum,
+                                               steps[k].step});
       }
     }
   }
@@ -57,7 +64,8 @@ struct Smoother {
   std::vector<Step> steps;
   bool fromZero = true;
   LazyVector<Vector> inverse{"Hedra::inverse diagonal"};
-  std::array<LazyVector<Vector>, 2> iterates{LazyVector<Vector>("Hedra::iterate"), LazyVector<Vector>("Hedra::iterate")};
+  std::array<LazyVector<Vector>, 2> iterates{LazyVector<Vector>("Hedra::iterate"),
+                                             LazyVector<Vector>("Hedra::iterate")};
 };
 
 }  // namespace Hedra::Detail

@@ -18,8 +18,13 @@ struct ProductsWithBasis : PassBase<Scalar, 2 * width> {
   int count;
 
   // Places past the count repeat the last vector, so that there is nothing to test for each row.
-  KOKKOS_FORCEINLINE_FUNCTION ProductsWithBasis(const Scalar* const* basis, int vectors, int first, int most, Scalar* out)
-      : v{}, w(basis[vectors]), last(basis[vectors - 1]), products(out + 2 * first), count(smaller(most, vectors - first)) {
+  KOKKOS_FORCEINLINE_FUNCTION ProductsWithBasis(const Scalar* const* basis, int vectors, int first, int most,
+                                                Scalar* out)
+      : v{},
+        w(basis[vectors]),
+        last(basis[vectors - 1]),
+        products(out + 2 * first),
+        count(smaller(most, vectors - first)) {
     HEDRA_UNROLL
     for (int u = 0; u < width; ++u) v[u] = basis[first + smaller(u, count - 1)];
   }
@@ -83,7 +88,8 @@ struct BasisProducts : TeamBody {
       for (int g = 0; g < groups(); ++g) totals[g] = Group::nothing();
       const Share share(team, length);
       for (int begin = share.begin; begin < share.end; begin += smaller(+basisBlock, share.end - begin)) {
-        for (int g = 0; g < groups(); ++g) group(g).addRows(begin, begin + smaller(+basisBlock, share.end - begin), totals[g]);
+        for (int g = 0; g < groups(); ++g)
+          group(g).addRows(begin, begin + smaller(+basisBlock, share.end - begin), totals[g]);
       }
       for (int g = 0; g < groups(); ++g) partialsOf(g, team.count, 0).contribute(team, group(g), totals[g]);
     } else {
@@ -132,7 +138,8 @@ struct BasisCombination : TeamBody {
         int k = 0;
         for (; k + 4 <= vectors; k += 4) addVectors<4>(k, begin, rows, sums);
         for (; k < vectors; ++k) addVectors<1>(k, begin, rows, sums);
-        runOnCpu(WithProduct<Pass, StoredProduct<Scalar>>{mine, {sums, static_cast<std::size_t>(begin)}}, 0, rows, Itself{}, totals);
+        runOnCpu(WithProduct<Pass, StoredProduct<Scalar>>{mine, {sums, static_cast<std::size_t>(begin)}}, 0, rows,
+                 Itself{}, totals);
       }
     } else {
       for (int c = team.index; c < divideUp(length, Team::size); c += team.count) {

@@ -23,7 +23,7 @@ struct BiCgStabState : Progress<Scalar> {
   KOKKOS_FUNCTION static Scalar orZero(Scalar x) { return isFinite(x) ? x : 0; }
   KOKKOS_FUNCTION Scalar alpha() const { return orZero(rho / first[0]); }
   KOKKOS_FUNCTION Steps steps() const {
-        const Scalar omega = orZero(second[0] / second[1]), next = second[3] - omega * second[2];
+    const Scalar omega = orZero(second[0] / second[1]), next = second[3] - omega * second[2];
     return {alpha(), omega, orZero(next / rho * (alpha() / omega)), next};
   }
 };
@@ -69,7 +69,9 @@ struct BiCgStabFullStep : MethodPass<BiCgStabState<Scalar>, Scalar, 1> {
   struct Loaded {
     Scalar x, s, p, v, t, weight, y, z;
   };
-  KOKKOS_FUNCTION Loaded load(int i) const { return {x[i], r[i], p[i], v[i], t[i], fused ? weights(i) : 1, fused ? 0 : y[i], fused ? 0 : z[i]}; }
+  KOKKOS_FUNCTION Loaded load(int i) const {
+    return {x[i], r[i], p[i], v[i], t[i], fused ? weights(i) : 1, fused ? 0 : y[i], fused ? 0 : z[i]};
+  }
   KOKKOS_FUNCTION Sums<Scalar, 1> store(int i, const Loaded& at) const {
     const Scalar move = fused ? at.weight * (by.alpha * at.p + by.omega * at.s) : by.alpha * at.y + by.omega * at.z;
     const Scalar residual = at.s - by.omega * at.t, direction = residual + by.beta * (at.p - by.omega * at.v);
@@ -108,11 +110,14 @@ class BiCgStab final : public ResidentMethod<BiCgStabState<Scalar>, Scalar, LO, 
 
     return this->iterate(task, [&](int) {
       if (separate) this->precondition(p_, y);
-      this->A_.sweep(y, DotsPass<Scalar>{{{}, this->stopped()}, writable(v_), readable(shadow_), nullptr, state->first});
+      this->A_.sweep(y,
+                     DotsPass<Scalar>{{{}, this->stopped()}, writable(v_), readable(shadow_), nullptr, state->first});
       this->run("Hedra::BiCGStab half step",
-                BiCgStabHalfStep<Scalar>{{{}, state}, writable(r), weighted ? writable(z) : nullptr, readable(v_), this->weights_});
+                BiCgStabHalfStep<Scalar>{
+                    {{}, state}, writable(r), weighted ? writable(z) : nullptr, readable(v_), this->weights_});
       if (separate) this->precondition(r, z);
-      this->A_.sweep(z, DotsPass<Scalar>{{{}, this->stopped()}, writable(t_), readable(r), readable(shadow_), state->second});
+      this->A_.sweep(
+          z, DotsPass<Scalar>{{{}, this->stopped()}, writable(t_), readable(r), readable(shadow_), state->second});
       if (separate) return fullStep<false>(task, writable(y), readable(z));
       fullStep<true>(task, weighted ? writable(y) : nullptr, nullptr);
     });
@@ -121,8 +126,15 @@ class BiCgStab final : public ResidentMethod<BiCgStabState<Scalar>, Scalar, LO, 
  private:
   template <bool fused>
   void fullStep(const Task& task, Scalar* y, const Scalar* z) {
-    this->run("Hedra::BiCGStab full step", BiCgStabFullStep<Scalar, fused>{{{}, this->state()}, writable(task.x), writable(task.r), writable(p_), y, z,
-                                                                           readable(v_), readable(t_), this->weights_});
+    this->run("Hedra::BiCGStab full step", BiCgStabFullStep<Scalar, fused>{{{}, this->state()},
+                                                                           writable(task.x),
+                                                                           writable(task.r),
+                                                                           writable(p_),
+                                                                           y,
+                                                                           z,
+                                                                           readable(v_),
+                                                                           readable(t_),
+                                                                           this->weights_});
   }
 
   Vector shadow_ = this->vector("Hedra::BiCGStab r0"), p_ = this->vector("Hedra::BiCGStab p");

@@ -24,7 +24,8 @@ struct CgState : Progress<Scalar> {
   KOKKOS_FUNCTION void endIteration(Scalar rr, Scalar nextRz) {
     const Scalar step = alpha();
     owed = this->iterations % 2 == 0 ? this->scale * step : 0;
-    if (step == 0) return this->stop(!isFinite(rz) ? Stop::NonFinite : rz > 0 ? Stop::Drifted : Stop::IndefinitePreconditioner);
+    if (step == 0)
+      return this->stop(!isFinite(rz) ? Stop::NonFinite : rz > 0 ? Stop::Drifted : Stop::IndefinitePreconditioner);
     curvature = nextCurvature();
     beta = nextRz / rz;
     rz = nextRz;
@@ -54,7 +55,9 @@ struct CgUpdate : MethodPass<CgState<Scalar>, Scalar, fused ? 2 : 0> {
   struct Loaded {
     Scalar p, z, r, q, weight, x;
   };
-  KOKKOS_FUNCTION Loaded load(int i) const { return {p[i], z[i], fused ? 0 : r[i], q[i], fused ? weights(i) : 1, movesX ? x[i] : 0}; }
+  KOKKOS_FUNCTION Loaded load(int i) const {
+    return {p[i], z[i], fused ? 0 : r[i], q[i], fused ? weights(i) : 1, movesX ? x[i] : 0};
+  }
 
   KOKKOS_FUNCTION Totals store(int i, const Loaded& at) const {
     const Scalar direction = at.z + beta * at.p, next = (fused ? at.z : at.r) - alpha * at.weight * at.q;
@@ -99,13 +102,15 @@ class Cg final : public ResidentMethod<CgState<Scalar>, Scalar, LO, GO, Node> {
     for (Vector* v : {&p_, &q_}) Kernels::fill({}, this->length_, writable(*v), 0);
 
     Report report = this->iterate(task, [&](int k) {
-      this->A_.sweep(z, RecurrencePass<Scalar>{{{}, this->stopped()}, writable(q_), readable(z), &state->beta, &state->sweepSum});
+      this->A_.sweep(
+          z, RecurrencePass<Scalar>{{{}, this->stopped()}, writable(q_), readable(z), &state->beta, &state->sweepSum});
       if (!this->separate()) return k % 2 == 0 ? update<true, false>(task, z) : update<true, true>(task, z);
       k % 2 == 0 ? update<false, false>(task, z) : update<false, true>(task, z);
       this->precondition(task.r, z);
       this->run("Hedra::CG products", CgProducts<Scalar>{{{}, state}, readable(task.r), readable(z)});
     });
-    if (this->seen().owed != 0) Kernels::update({}, this->length_, writable(task.x), this->seen().owed, readable(p_), 1);
+    if (this->seen().owed != 0)
+      Kernels::update({}, this->length_, writable(task.x), this->seen().owed, readable(p_), 1);
     if (report.stop == Stop::Drifted) report.stop = this->judgeDirection(p_, q_);
     return report;
   }
@@ -113,8 +118,13 @@ class Cg final : public ResidentMethod<CgState<Scalar>, Scalar, LO, GO, Node> {
  private:
   template <bool fused, bool movesX>
   void update(const Task& task, const Vector& z) {
-    this->run("Hedra::CG update", CgUpdate<Scalar, fused, movesX>{{{}, this->state()}, writable(p_), writable(task.r), writable(task.x),
-                                                                  readable(z), readable(q_), this->weights_});
+    this->run("Hedra::CG update", CgUpdate<Scalar, fused, movesX>{{{}, this->state()},
+                                                                  writable(p_),
+                                                                  writable(task.r),
+                                                                  writable(task.x),
+                                                                  readable(z),
+                                                                  readable(q_),
+                                                                  this->weights_});
   }
 
   Vector p_ = this->vector("Hedra::CG p"), q_ = this->vector("Hedra::CG q");

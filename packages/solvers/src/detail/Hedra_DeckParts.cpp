@@ -18,7 +18,8 @@ bool isIfpack2Key(const std::string& key) {
   static const ParameterList known = ifpack2Keys();
   const auto family = [](const std::string& name) { return name.substr(0, name.find(": ")); };
   const auto keys = keysOf(known);
-  return key != family(key) && std::any_of(keys.begin(), keys.end(), [&](const auto& k) { return family(k) == family(key); });
+  return key != family(key) &&
+         std::any_of(keys.begin(), keys.end(), [&](const auto& k) { return family(k) == family(key); });
 }
 
 // Adds a key to a list. One that is given in two places must agree.
@@ -39,7 +40,8 @@ class Walker {
       } else if (key == "Linear Solver Type") {
         const std::string package = word(list, key);
         if (!isAny(normalised(package), {"belos", "hedra"})) {
-          throw Error(text("\"Linear Solver Type\" is \"", package, "\", but Hedra solves through Belos. Set it to \"Belos\"."));
+          throw Error(text("\"Linear Solver Type\" is \"", package,
+                           "\", but Hedra solves through Belos. Set it to \"Belos\"."));
         }
       } else if (isAny(key, {"Solver Type", "Solver Manager Type", "Solver Name"})) {
         if (normalised(word(list, key)) != "belos") put(choices, "Solver Type", list.getEntry(key));
@@ -89,8 +91,10 @@ class Walker {
       for (const std::string& name : keysOf(list)) {
         const bool known = key == "Solver Types" || isAny(name, {"Belos", "Ifpack2", "MueLu"});
         const std::string hint = known ? "" : suggestion(name, {"Belos", "Ifpack2", "MueLu"});
-        if (!list.isSublist(name)) throw Error(text("\"", key, "\" holds lists alone, but has the key \"", name, "\". Move it."));
-        if (!hint.empty() && !isAny(name, {"Ifpack", "ML"})) throw Error(text("\"", key, "\" has the unknown list \"", name, "\".", hint));
+        if (!list.isSublist(name))
+          throw Error(text("\"", key, "\" holds lists alone, but has the key \"", name, "\". Move it."));
+        if (!hint.empty() && !isAny(name, {"Ifpack", "ML"}))
+          throw Error(text("\"", key, "\" has the unknown list \"", name, "\".", hint));
         if (known && name != "VerboseObject") solverSublist(name, list.sublist(name));
       }
     } else {
@@ -118,18 +122,24 @@ void chooseMethod(Walker& found, DeckParts& parts) {
     }
   }
   if (matched) return;
-  if (!found.choices.isParameter("Solver Type")) throw Error("it has lists for several methods. Choose one with \"Solver Type\".");
+  if (!found.choices.isParameter("Solver Type"))
+    throw Error("it has lists for several methods. Choose one with \"Solver Type\".");
   // "GMRES" with a list for "Block GMRES" is more likely a slip than a wish for the defaults.
   for (const auto& entry : found.methodLists) {
     if (!method->resident || findMethod(entry.first)->resident != method->resident) continue;
-    throw Error(text("\"Solver Type\" is \"", parts.method, "\", but the settings are in a list named \"", entry.first, "\". Make them agree."));
+    throw Error(text("\"Solver Type\" is \"", parts.method, "\", but the settings are in a list named \"", entry.first,
+                     "\". Make them agree."));
   }
-  parts.warnings.push_back(text("None of the lists of methods is for \"", parts.method, "\", so it runs with its defaults."));
+  parts.warnings.push_back(
+      text("None of the lists of methods is for \"", parts.method, "\", so it runs with its defaults."));
 }
 
 std::string typeOfKeys(const ParameterList& keys) {
-  for (const auto& [prefix, type] : {std::pair{"schwarz:", "SCHWARZ"}, {"partitioner:", "BLOCK RELAXATION"}, {"relaxation:", "RELAXATION"},
-                                     {"chebyshev:", "CHEBYSHEV"}, {"fact: iluk", "RILUK"}}) {
+  for (const auto& [prefix, type] : {std::pair{"schwarz:", "SCHWARZ"},
+                                     {"partitioner:", "BLOCK RELAXATION"},
+                                     {"relaxation:", "RELAXATION"},
+                                     {"chebyshev:", "CHEBYSHEV"},
+                                     {"fact: iluk", "RILUK"}}) {
     for (const std::string& key : keysOf(keys)) {
       if (key.rfind(prefix, 0) == 0) return type;
     }
@@ -142,9 +152,12 @@ void choosePreconditioner(Walker& found, DeckParts& parts) {
   if (hasIfpack2 && found.muelu && !found.choices.isParameter("Preconditioner Type")) {
     throw Error("it has lists for Ifpack2 and for MueLu. Choose one with \"Preconditioner Type\".");
   }
-  const auto chosen = found.choices.get<std::string>("Preconditioner Type", hasIfpack2 ? "Ifpack2" : found.muelu ? "MueLu" : "None");
+  const auto chosen = found.choices.get<std::string>("Preconditioner Type", hasIfpack2    ? "Ifpack2"
+                                                                            : found.muelu ? "MueLu"
+                                                                                          : "None");
   if (normalised(chosen) == "none") return;
-  parts.preconditioner = normalised(chosen) == "ifpack2" ? found.choices.get("Prec Type", typeOfKeys(found.ifpack2)) : chosen;
+  parts.preconditioner =
+      normalised(chosen) == "ifpack2" ? found.choices.get("Prec Type", typeOfKeys(found.ifpack2)) : chosen;
   parts.preconditionerKeys = normalised(chosen) == "muelu" ? found.muelu.value_or(ParameterList()) : found.ifpack2;
 }
 

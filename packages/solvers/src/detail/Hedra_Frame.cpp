@@ -14,8 +14,15 @@ class Frame<Scalar, LO, GO, Node>::Column {
   using Kernels = VectorKernels<Scalar, Node>;
 
  public:
-  Column(Frame& frame, int index, const Scalar* b, Vector& x, const std::vector<Vector>& nullSpace, const Monitor& monitor)
-      : frame_(frame), settings_(frame.settings_), index_(index), b_(b), x_(x), nullSpace_(nullSpace), monitor_(monitor) {}
+  Column(Frame& frame, int index, const Scalar* b, Vector& x, const std::vector<Vector>& nullSpace,
+         const Monitor& monitor)
+      : frame_(frame),
+        settings_(frame.settings_),
+        index_(index),
+        b_(b),
+        x_(x),
+        nullSpace_(nullSpace),
+        monitor_(monitor) {}
 
   Outcome solve(double relative, double absolute) {
     Kernels::norm(reductionComm(*x_.getMap()), lengthOf(x_), b_, frame_.norms_.data() + ofB);
@@ -51,16 +58,19 @@ class Frame<Scalar, LO, GO, Node>::Column {
       if (last == Stop::NonFinite) return Status::NonFinite;
       if (last == Stop::IndefiniteOperator) return Status::IndefiniteOperator;
       if (last == Stop::IndefinitePreconditioner) return Status::IndefinitePreconditioner;
-      const double unreachable = std::sqrt(std::max(0.0, 1 - std::pow(norms_[ofSolvablePart] / norms_[ofR], 2))) * norms_[ofR];
+      const double unreachable =
+          std::sqrt(std::max(0.0, 1 - std::pow(norms_[ofSolvablePart] / norms_[ofR], 2))) * norms_[ofR];
       if (unreachable > target_ && norms_[ofSolvablePart] <= target_) return Status::Inconsistent;
-      if (fruitless == patience || norms_[ofSolvablePart] == 0) return last == Stop::Breakdown ? Status::Breakdown : Status::Stagnation;
+      if (fruitless == patience || norms_[ofSolvablePart] == 0)
+        return last == Stop::Breakdown ? Status::Breakdown : Status::Stagnation;
       if (outcome_.iterations >= limit) return levelledOff() ? Status::Stagnation : Status::IterationLimit;
 
       // A method whose own estimate met the target, where the true residual did not, must aim lower.
       if (last == Stop::Reached) aim /= 2;
       const int before = outcome_.iterations;
-      const Report report = frame_.method_->improve({frame_.r_, x_, norms_[ofSolvablePart], static_cast<Scalar>(aim * target_), limit - before,
-                                                     [&](int k, double norm) { note(before + k, norm); }});
+      const Report report =
+          frame_.method_->improve({frame_.r_, x_, norms_[ofSolvablePart], static_cast<Scalar>(aim * target_),
+                                   limit - before, [&](int k, double norm) { note(before + k, norm); }});
       last = report.stop;
       outcome_.iterations += report.iterations;
       projectOut(nullSpace_, x_);
@@ -100,14 +110,17 @@ class Frame<Scalar, LO, GO, Node>::Column {
 
   double scaled(double norm) const { return norm == 0 ? 0 : norm / scale_; }
 
-  bool prints(int mask) const { return (settings_.verbosity & mask) != 0 && settings_.resident && x_.getMap()->getComm()->getRank() == 0; }
+  bool prints(int mask) const {
+    return (settings_.verbosity & mask) != 0 && settings_.resident && x_.getMap()->getComm()->getRank() == 0;
+  }
 
   void note(int iteration, double norm) {
     const Sample& sample = outcome_.history.emplace_back(Sample{iteration, scaled(norm)});
     if (monitor_) monitor_(index_, sample);
-    if (prints(Belos::IterationDetails | Belos::StatusTestDetails) && settings_.outputFrequency > 0 && iteration % settings_.outputFrequency == 0) {
-      *settings_.output << text(settings_.methodName(), ": iteration ", std::setw(5), iteration, ", residual ", std::scientific,
-                                std::setprecision(3), sample.residual, "\n");
+    if (prints(Belos::IterationDetails | Belos::StatusTestDetails) && settings_.outputFrequency > 0 &&
+        iteration % settings_.outputFrequency == 0) {
+      *settings_.output << text(settings_.methodName(), ": iteration ", std::setw(5), iteration, ", residual ",
+                                std::scientific, std::setprecision(3), sample.residual, "\n");
     }
   }
 
@@ -137,7 +150,8 @@ void Frame<Scalar, LO, GO, Node>::checkOperands(const MultiVector& B, const Mult
     map_.require(B.getMap(), "In solve(b, x), b");
     map_.require(X.getMap(), "In solve(b, x), x");
     if (B.getNumVectors() != X.getNumVectors()) {
-      throw Error(text("solve(b, x) needs as many columns in b as in x, but b has ", B.getNumVectors(), " and x has ", X.getNumVectors(), "."));
+      throw Error(text("solve(b, x) needs as many columns in b as in x, but b has ", B.getNumVectors(), " and x has ",
+                       X.getNumVectors(), "."));
     }
   });
 }
@@ -146,7 +160,8 @@ template <class Scalar, class LO, class GO, class Node>
 Result Frame<Scalar, LO, GO, Node>::solve(const MultiVector& B, MultiVector& X, const Tolerances& tolerances,
                                           const std::vector<Vector>& nullSpace, const Monitor& monitor) {
   using Kernels = VectorKernels<Scalar, Node>;
-  const double relative = tolerances.relative.value_or(settings_.tolerance), absolute = tolerances.absolute.value_or(settings_.absoluteTolerance);
+  const double relative = tolerances.relative.value_or(settings_.tolerance),
+               absolute = tolerances.absolute.value_or(settings_.absoluteTolerance);
   if (!(relative >= 0 && absolute >= 0 && std::isfinite(relative + absolute))) {
     throw Error(text("Tolerances must be finite and not negative, but are ", relative, " and ", absolute, "."));
   }
@@ -165,12 +180,14 @@ Result Frame<Scalar, LO, GO, Node>::solve(const MultiVector& B, MultiVector& X, 
   for (int j = 0; j < count; ++j) {
     Vector& x = whole != nullptr ? *whole : x_.on(map_.map());
     if (whole == nullptr) Kernels::copy({}, length, writable(x), readable(X, j));
-    result.columns.push_back(Column(*this, j, readable(*rightHandSides, j), x, nullSpace, monitor).solve(relative, absolute));
+    result.columns.push_back(
+        Column(*this, j, readable(*rightHandSides, j), x, nullSpace, monitor).solve(relative, absolute));
     if (whole == nullptr) Kernels::copy({}, length, writable(X, j), readable(x));
   }
-  const auto worst = std::max_element(result.columns.begin(), result.columns.end(), [](const Outcome& a, const Outcome& b) {
-    return a.status != b.status ? a.status < b.status : a.relativeResidual < b.relativeResidual;
-  });
+  const auto worst =
+      std::max_element(result.columns.begin(), result.columns.end(), [](const Outcome& a, const Outcome& b) {
+        return a.status != b.status ? a.status < b.status : a.relativeResidual < b.relativeResidual;
+      });
   if (count > 0) static_cast<Outcome&>(result) = *worst;
   for (const Outcome& column : result.columns) result.iterations = std::max(result.iterations, column.iterations);
   result.method = settings_.methodName();

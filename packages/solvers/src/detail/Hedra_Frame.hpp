@@ -23,7 +23,8 @@ class Frame {
   void checkOperands(const MultiVector& B, const MultiVector& X) const;
 
   // nullSpace is orthonormal.
-  Result solve(const MultiVector& B, MultiVector& X, const Tolerances& tolerances, const std::vector<Vector>& nullSpace, const Monitor& monitor);
+  Result solve(const MultiVector& B, MultiVector& X, const Tolerances& tolerances, const std::vector<Vector>& nullSpace,
+               const Monitor& monitor);
 
  private:
   class Column;

@@ -25,7 +25,9 @@ struct Orthogonalise : MethodPass<Progress<Scalar>, Scalar, 1> {
     if (z != nullptr) z[i] = at.weight * rest;
     return {{rest * rest}};
   }
-  KOKKOS_FUNCTION void finish(const Sums<Scalar, 1>& totals) const { small.extend(j, Math::sqrt(totals[0]), *this->state); }
+  KOKKOS_FUNCTION void finish(const Sums<Scalar, 1>& totals) const {
+    small.extend(j, Math::sqrt(totals[0]), *this->state);
+  }
 };
 
 // x = the weighted combination, plus x itself if it is kept.
@@ -75,10 +77,13 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
     const Report report = this->iterate(task, [&](int j) {
       Vector& z = z_.empty() ? v_[j] : z_[flexible_ ? j : 0];
       if (this->separate()) this->precondition(v_[j], z);
-      this->A_.sweep(z, ApplyPass<Scalar>{{{}, this->stopped()}, writable(v_[j + 1]), 1, 0, nullptr, small_.inverseNorms() + j});
+      this->A_.sweep(
+          z, ApplyPass<Scalar>{{{}, this->stopped()}, writable(v_[j + 1]), 1, 0, nullptr, small_.inverseNorms() + j});
       project(j);
-      combine("Hedra::orthogonalise", vTable_, j + 1,
-              Orthogonalise<Scalar>{{{}, this->state()}, writable(v_[j + 1]), weighted ? writable(z) : nullptr, this->weights_, small_, j});
+      combine(
+          "Hedra::orthogonalise", vTable_, j + 1,
+          Orthogonalise<Scalar>{
+              {{}, this->state()}, writable(v_[j + 1]), weighted ? writable(z) : nullptr, this->weights_, small_, j});
     });
     if (report.iterations > 0) correct(task.x, report.iterations);
     return report;
@@ -90,7 +95,8 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
     std::vector<Vector> v{r};
     for (int j = 0; j < restart_; ++j) v.push_back(this->vector("Hedra::GMRES basis"));
     z_.clear();
-    for (int j = 0; j < (flexible_ ? restart_ : this->M_.is_null() ? 0 : 1); ++j) z_.push_back(this->vector("Hedra::GMRES M v"));
+    for (int j = 0; j < (flexible_ ? restart_ : this->M_.is_null() ? 0 : 1); ++j)
+      z_.push_back(this->vector("Hedra::GMRES M v"));
     vTable_ = tableOf(v);
     zTable_ = tableOf(z_);
     v_ = std::move(v);
@@ -107,7 +113,8 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
   }
 
   int mostTeams() const {
-    const int resident = residentTeams<Products>(Exec(), reductionScratchBytes<typename Products::Group>), groups = divideUp(restart_, groupWidth);
+    const int resident = residentTeams<Products>(Exec(), reductionScratchBytes<typename Products::Group>),
+              groups = divideUp(restart_, groupWidth);
     return isGpu<Exec> ? std::max(resident, groups) : resident * groups;
   }
 
@@ -115,9 +122,11 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
     constexpr int scratch = reductionScratchBytes<typename Products::Group>;
     const bool alone = this->comm_ == nullptr;
     Scalar* products = alone ? products_.data() : summed_.data();
-    const Products body{{}, pointers(vTable_), j + 1, this->length_, this->stopped(), products, partials_.data(), arrived_.data()};
+    const Products body{{},       pointers(vTable_), j + 1,          this->length_, this->stopped(),
+                        products, partials_.data(),  arrived_.data()};
     const int sideBySide = isGpu<Exec> ? body.groups() : 1;
-    const int places = std::min(divideUp(this->length_, 2 * gpuTeamSize), residentTeams<Products>(Exec(), scratch) / sideBySide);
+    const int places =
+        std::min(divideUp(this->length_, 2 * gpuTeamSize), residentTeams<Products>(Exec(), scratch) / sideBySide);
     launchTeams("Hedra::basis products", Exec(), std::max(places, 1) * sideBySide, scratch, body);
     if (!alone) {
       wait(Exec());
@@ -134,15 +143,17 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
     using Body = BasisCombination<Pass>;
     Reduction<Pass, Node> reduction(this->comm_);
     const int teams = teamsFor<Body, Pass>(Exec(), divideUp(this->length_, gpuTeamSize), reductionScratchBytes<Pass>);
-    launchTeams(label, Exec(), teams, reductionScratchBytes<Pass>,
-                Body{{}, pointers(table), small_.coefficients(), vectors, this->length_, pass, reduction.partials(teams)});
+    launchTeams(
+        label, Exec(), teams, reductionScratchBytes<Pass>,
+        Body{{}, pointers(table), small_.coefficients(), vectors, this->length_, pass, reduction.partials(teams)});
     reduction.complete({}, pass);
   }
 
   void correct(Vector& x, int count) {
     launchTeams("Hedra::back-substitute", Exec(), 1, 0, BackSubstitute<Scalar>{{}, small_, count, this->seen().scale});
     if (flexible_ || !this->separate()) {
-      return combine("Hedra::correct", flexible_ ? zTable_ : vTable_, count, AddCombination<Scalar>{{}, writable(x), this->weights_, true});
+      return combine("Hedra::correct", flexible_ ? zTable_ : vTable_, count,
+                     AddCombination<Scalar>{{}, writable(x), this->weights_, true});
     }
     combine("Hedra::correct", vTable_, count, AddCombination<Scalar>{{}, writable(v_[count]), {}, false});
     this->M_->solve(v_[count], z_[0], nullptr);

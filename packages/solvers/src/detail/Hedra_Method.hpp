@@ -52,9 +52,11 @@ class Method {
 };
 
 template <class Scalar, class LO, class GO, class Node>
-std::unique_ptr<Method<Scalar, LO, GO, Node>> makeResidentMethod(const System<Scalar, LO, GO, Node>& system, const Settings& settings);
+std::unique_ptr<Method<Scalar, LO, GO, Node>> makeResidentMethod(const System<Scalar, LO, GO, Node>& system,
+                                                                 const Settings& settings);
 
 template <class Scalar, class LO, class GO, class Node>
-std::unique_ptr<Method<Scalar, LO, GO, Node>> makeStockMethod(const System<Scalar, LO, GO, Node>& system, const Settings& settings);
+std::unique_ptr<Method<Scalar, LO, GO, Node>> makeStockMethod(const System<Scalar, LO, GO, Node>& system,
+                                                              const Settings& settings);
 
 }  // namespace Hedra::Detail

@@ -29,8 +29,8 @@ std::vector<std::string> stockNames() {
   std::vector<std::string> names = Belos::Details::canonicalSolverNames();
   for (const std::string& alias : Belos::Details::solverNameAliases()) names.push_back(alias);
   // Belos registers these without listing them.
-  names.insert(names.end(), {"TPETRA CG SINGLE REDUCE", "TPETRA GMRES", "TPETRA GMRES PIPELINE", "TPETRA GMRES SINGLE REDUCE",
-                             "TPETRA GMRES S-STEP"});
+  names.insert(names.end(), {"TPETRA CG SINGLE REDUCE", "TPETRA GMRES", "TPETRA GMRES PIPELINE",
+                             "TPETRA GMRES SINGLE REDUCE", "TPETRA GMRES S-STEP"});
   return names;
 }
 

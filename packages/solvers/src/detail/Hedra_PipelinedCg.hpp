@@ -45,7 +45,8 @@ struct PipelinedCgUpdate : MethodPass<PipelinedCgState<Scalar>, Scalar, 3> {
   };
   KOKKOS_FUNCTION Loaded load(int i) const {
     if (alpha == 0) return {x[i], r[i], u[i], w[i], 0, 0, 0, 0, weights(i)};
-    return {x[i], r[i], u[i], w[i], u[i] + beta * p[i], w[i] + beta * s[i], m[i] + beta * q[i], n[i] + beta * z[i], weights(i)};
+    return {x[i],      r[i], u[i], w[i], u[i] + beta * p[i], w[i] + beta * s[i], m[i] + beta * q[i], n[i] + beta * z[i],
+            weights(i)};
   }
   KOKKOS_FUNCTION Sums<Scalar, 3> store(int i, const Loaded& at) const {
     const Scalar nextR = at.r - alpha * at.s, nextU = at.u - alpha * at.q, nextW = at.w - alpha * at.z;
@@ -54,7 +55,9 @@ struct PipelinedCgUpdate : MethodPass<PipelinedCgState<Scalar>, Scalar, 3> {
     if (setsM) m[i] = at.weight * nextW;
     return {{nextR * nextR, nextR * nextU, nextW * nextU}};
   }
-  KOKKOS_FUNCTION void finish(const Sums<Scalar, 3>& totals) const { this->state->endIteration(totals[0], totals[1], totals[2]); }
+  KOKKOS_FUNCTION void finish(const Sums<Scalar, 3>& totals) const {
+    this->state->endIteration(totals[0], totals[1], totals[2]);
+  }
 };
 
 template <class Scalar, class LO, class GO, class Node>
@@ -72,8 +75,10 @@ class PipelinedCg final : public ResidentMethod<PipelinedCgState<Scalar>, Scalar
     Report report = this->iterate(
         task,
         [&](int) {
-          const PipelinedCgUpdate<Scalar> pass{{{}, this->state()}, writable(task.x), writable(task.r), writable(u_), writable(w_), writable(m_),
-                                               writable(n_), writable(p_), writable(s_), writable(q_), writable(z_), this->weights_, !this->separate()};
+          const PipelinedCgUpdate<Scalar> pass{{{}, this->state()}, writable(task.x), writable(task.r), writable(u_),
+                                               writable(w_),        writable(m_),     writable(n_),     writable(p_),
+                                               writable(s_),        writable(q_),     writable(z_),     this->weights_,
+                                               !this->separate()};
           Reduction<PipelinedCgUpdate<Scalar>, Node> reduction(this->comm_);
           launchPointwise("Hedra::pipelined CG update", {}, this->length_, pass, reduction);
           reduction.begin({});

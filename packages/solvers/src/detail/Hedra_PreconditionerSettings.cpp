@@ -32,9 +32,25 @@ const std::map<std::string, std::vector<std::string>>& keyFamilies() {
 }
 
 std::string factoryName(const std::string& name) {
-  std::vector<std::string> names{"AMESOS2", "DENSE", "LAPACK", "RBILUK", "FAST_IC", "FAST_ILU", "FAST_ILDL", "IDENTITY", "MDF",
-                                 "DENSE BLOCK RELAXATION", "SPARSE BLOCK RELAXATION", "TRIDI RELAXATION", "TRIDIAGONAL RELAXATION",
-                                 "BANDED RELAXATION", "SPARSE TRIANGULAR SOLVER", "LOCAL SPARSE TRIANGULAR SOLVER", "HIPTMAIR", "HYPRE", "MueLu"};
+  std::vector<std::string> names{"AMESOS2",
+                                 "DENSE",
+                                 "LAPACK",
+                                 "RBILUK",
+                                 "FAST_IC",
+                                 "FAST_ILU",
+                                 "FAST_ILDL",
+                                 "IDENTITY",
+                                 "MDF",
+                                 "DENSE BLOCK RELAXATION",
+                                 "SPARSE BLOCK RELAXATION",
+                                 "TRIDI RELAXATION",
+                                 "TRIDIAGONAL RELAXATION",
+                                 "BANDED RELAXATION",
+                                 "SPARSE TRIANGULAR SOLVER",
+                                 "LOCAL SPARSE TRIANGULAR SOLVER",
+                                 "HIPTMAIR",
+                                 "HYPRE",
+                                 "MueLu"};
   for (const auto& family : keyFamilies()) names.push_back(family.first);
   for (const std::string& known : names) {
     if (normalised(known) == normalised(name)) return known;
@@ -64,10 +80,12 @@ ParameterList applicableKeys(const std::string& type, const ParameterList& given
 void checkSubdomainSolver(ParameterList& keys, std::vector<std::string>& warnings) {
   std::string inner = "ILUT";
   for (const std::string& key : keysOf(keys)) {
-    if (key.size() > 5 && key.compare(key.size() - 5, 5, " name") == 0) keys.set(key, inner = factoryName(keys.get<std::string>(key)));
+    if (key.size() > 5 && key.compare(key.size() - 5, 5, " name") == 0)
+      keys.set(key, inner = factoryName(keys.get<std::string>(key)));
   }
   for (const std::string& key : keysOf(keys)) {
-    if (keys.isSublist(key) && key.find("parameters") != std::string::npos) keys.sublist(key) = applicableKeys(inner, keys.sublist(key), warnings);
+    if (keys.isSublist(key) && key.find("parameters") != std::string::npos)
+      keys.sublist(key) = applicableKeys(inner, keys.sublist(key), warnings);
   }
 }
 
@@ -82,20 +100,26 @@ ParameterList ifpack2Keys(const std::string& type) {
   ParameterList all;
   Ifpack2::getValidParameters(all);
   // Ifpack2's list lacks keys that its classes read.
-  all.setParametersNotAlreadySet(Jacobi<>::validParameters()).setParametersNotAlreadySet(Chebyshev<>::validParameters());
-  for (const char* key : {"relaxation: check diagonal entries", "relaxation: compact form", "relaxation: ifpack2 dump matrix",
-                          "relaxation: inner sparse-triangular solve", "relaxation: symmetric matrix structure",
-                          "chebyshev: compute max residual norm", "chebyshev: eigenvalue keep vectors", "chebyshev: textbook algorithm",
-                          "chebyshev: compute spectral radius", "schwarz: zero starting solution"}) {
+  all.setParametersNotAlreadySet(Jacobi<>::validParameters())
+      .setParametersNotAlreadySet(Chebyshev<>::validParameters());
+  for (const char* key :
+       {"relaxation: check diagonal entries", "relaxation: compact form", "relaxation: ifpack2 dump matrix",
+        "relaxation: inner sparse-triangular solve", "relaxation: symmetric matrix structure",
+        "chebyshev: compute max residual norm", "chebyshev: eigenvalue keep vectors", "chebyshev: textbook algorithm",
+        "chebyshev: compute spectral radius", "schwarz: zero starting solution"}) {
     addIfAbsent(all, key, false);
   }
-  for (const char* key : {"relaxation: inner sweeps", "relaxation: outer sweeps", "chebyshev: eigenvalue normalization frequency",
-                          "eigen-analysis: iterations", "schwarz: num iterations", "Overlap"}) {
+  for (const char* key :
+       {"relaxation: inner sweeps", "relaxation: outer sweeps", "chebyshev: eigenvalue normalization frequency",
+        "eigen-analysis: iterations", "schwarz: num iterations", "Overlap"}) {
     addIfAbsent(all, key, 0);
   }
-  for (const char* key : {"relaxation: inner damping factor", "fact: iluk overalloc", "schwarz: update damping"}) addIfAbsent(all, key, 0.0);
-  for (const char* key : {"eigen-analysis: type", "fact: type", "chebyshev: algorithm"}) addIfAbsent(all, key, std::string());
-  for (const std::string inner : {"inner preconditioner", "subdomain solver", "schwarz: inner preconditioner", "schwarz: subdomain solver"}) {
+  for (const char* key : {"relaxation: inner damping factor", "fact: iluk overalloc", "schwarz: update damping"})
+    addIfAbsent(all, key, 0.0);
+  for (const char* key : {"eigen-analysis: type", "fact: type", "chebyshev: algorithm"})
+    addIfAbsent(all, key, std::string());
+  for (const std::string inner :
+       {"inner preconditioner", "subdomain solver", "schwarz: inner preconditioner", "schwarz: subdomain solver"}) {
     addIfAbsent(all, inner + " name", std::string());
     all.sublist(inner + " parameters");
   }
@@ -129,7 +153,8 @@ PreconditionerSettings::PreconditionerSettings(const std::string& name, const Pa
 
   ParameterList asked = keys;
   const bool jacobi = normalised(asked.get("relaxation: type", "Jacobi")) == "jacobi";
-  if ((type == "RELAXATION" || type == "DIAGONAL") && jacobi && covers(Jacobi<>::validParameters(), keys)) kind = Kind::Jacobi;
+  if ((type == "RELAXATION" || type == "DIAGONAL") && jacobi && covers(Jacobi<>::validParameters(), keys))
+    kind = Kind::Jacobi;
   if (type == "CHEBYSHEV" && covers(Chebyshev<>::validParameters(), keys)) kind = Kind::Chebyshev;
   if (type == "BLOCK RELAXATION" && jacobi && covers(BlockJacobi<>::validParameters(), keys) &&
       asked.get("partitioner: type", "linear") == "linear") {

@@ -13,7 +13,8 @@ std::unique_ptr<Method<S, LO, GO, N>> makeResidentMethod(const System<S, LO, GO,
     case Resident::Cg: return std::make_unique<Cg<S, LO, GO, N>>(system);
     case Resident::PipelinedCg: return std::make_unique<PipelinedCg<S, LO, GO, N>>(system);
     case Resident::BiCgStab: return std::make_unique<BiCgStab<S, LO, GO, N>>(system);
-    case Resident::Richardson: return std::make_unique<Richardson<S, LO, GO, N>>(system, static_cast<S>(settings.damping));
+    case Resident::Richardson:
+      return std::make_unique<Richardson<S, LO, GO, N>>(system, static_cast<S>(settings.damping));
     default:
       return std::make_unique<Gmres<S, LO, GO, N>>(system, std::clamp(settings.maxIterations, 1, settings.restart),
                                                    settings.resident == Resident::FlexibleGmres);

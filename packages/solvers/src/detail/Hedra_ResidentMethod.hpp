@@ -112,7 +112,11 @@ class ResidentMethod : public Method<Scalar, LO, GO, Node> {
   using typename Method<Scalar, LO, GO, Node>::Vector;
 
   explicit ResidentMethod(const System<Scalar, LO, GO, Node>& system)
-      : A_(system.A), M_(system.M), map_(system.A->getDomainMap()), length_(localSize(*map_)), comm_(reductionComm(*map_)) {}
+      : A_(system.A),
+        M_(system.M),
+        map_(system.A->getDomainMap()),
+        length_(localSize(*map_)),
+        comm_(reductionComm(*map_)) {}
 
   void prepare() override {
     constexpr Tpetra::global_size_t fitsInCache = 1U << 18U;
@@ -175,7 +179,8 @@ class ResidentMethod : public Method<Scalar, LO, GO, Node> {
       const Scalar now = seen_.norms[(seen_.iterations - 1) % longestBatch];
       const double rate = std::log(before / now) / (seen_.iterations - known);
       const double expected = rate > 0 ? std::log(now / seen_.target) / rate : longestBatch;
-      const double wish = idleIsCheap ? std::max(expected + 2, 8.0) : std::min<double>(expected / 2, seen_.iterations / 2 + 1);
+      const double wish =
+          idleIsCheap ? std::max(expected + 2, 8.0) : std::min<double>(expected / 2, seen_.iterations / 2 + 1);
       batch = static_cast<int>(std::clamp<double>(wish, 1, longestBatch));
       before = now;
     }

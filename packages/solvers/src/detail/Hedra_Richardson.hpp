@@ -38,8 +38,13 @@ class Richardson final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO,
       if (k > 0 && this->separate()) this->precondition(task.r, z_);
       Scalar* r = writable(task.r);
       this->A_.sweep(z_, ApplyPass<Scalar>{{{}, this->stopped()}, r, -omega_, 1, r});
-      this->run("Hedra::Richardson update", RichardsonUpdate<Scalar>{{{}, this->state()}, writable(task.x), writable(z_), r, this->weights_,
-                                                                     omega_ * this->seen().scale, !this->separate()});
+      this->run("Hedra::Richardson update", RichardsonUpdate<Scalar>{{{}, this->state()},
+                                                                     writable(task.x),
+                                                                     writable(z_),
+                                                                     r,
+                                                                     this->weights_,
+                                                                     omega_ * this->seen().scale,
+                                                                     !this->separate()});
     });
   }
 

@@ -23,8 +23,8 @@ const ParameterList& allKeys() {
     for (const std::string& method : methods) {
       for (const std::string& key : keysOf(stockKeys(method).value_or(ParameterList()))) addIfAbsent(keys, key, 0);
     }
-    for (const char* key : {"Convergence Test Frequency", "Enable Delayed Solver Construction", "Left Preconditioner If Unspecified",
-                            "Left Preconditioner"}) {
+    for (const char* key : {"Convergence Test Frequency", "Enable Delayed Solver Construction",
+                            "Left Preconditioner If Unspecified", "Left Preconditioner"}) {
       addIfAbsent(keys, key, 0);
     }
     return keys;
@@ -34,15 +34,16 @@ const ParameterList& allKeys() {
 
 [[noreturn]] void refuseKey(const std::string& key, const ParameterList& keys) {
   std::vector<std::string> known = keysOf(allKeys());
-  known.insert(known.end(), {"Solver Type", "Solver Types", "Linear Solver Type", "Linear Solver Types", "Preconditioner Type",
-                             "Preconditioner Types", "Prec Type", "Belos", "Ifpack2", "MueLu"});
+  known.insert(known.end(), {"Solver Type", "Solver Types", "Linear Solver Type", "Linear Solver Types",
+                             "Preconditioner Type", "Preconditioner Types", "Prec Type", "Belos", "Ifpack2", "MueLu"});
   for (const auto& more : {keysOf(ifpack2Keys()), keys.isSublist(key) ? methodNames() : std::vector<std::string>()}) {
     known.insert(known.end(), more.begin(), more.end());
   }
   std::string advice = suggestion(key, known);
   for (const std::string& other : keysOf(keys)) {
     if (!keys.isSublist(other) || allKeys().isParameter(other)) continue;
-    advice += text(" If the solver's settings lie deeper, such as under \"", other, "\", select their list by its path.");
+    advice +=
+        text(" If the solver's settings lie deeper, such as under \"", other, "\", select their list by its path.");
     break;
   }
   throw Error(text("there is no ", keys.isSublist(key) ? "list" : "key", " \"", key, "\".", advice));
@@ -57,15 +58,20 @@ void unifySpellings(ParameterList& keys) {
     keys.remove(key);
   }
   if (!scaling.empty()) keys.set("Residual Scaling", scaling);
-  if (keys.isType<Belos::MsgType>("Verbosity")) keys.set("Verbosity", static_cast<int>(keys.get<Belos::MsgType>("Verbosity")));
-  if (keys.isType<Belos::OutputType>("Output Style")) keys.set("Output Style", static_cast<int>(keys.get<Belos::OutputType>("Output Style")));
-  if (keys.isType<std::string>("Output Style")) keys.set("Output Style", normalised(keys.get<std::string>("Output Style")) == "brief" ? 1 : 0);
+  if (keys.isType<Belos::MsgType>("Verbosity"))
+    keys.set("Verbosity", static_cast<int>(keys.get<Belos::MsgType>("Verbosity")));
+  if (keys.isType<Belos::OutputType>("Output Style"))
+    keys.set("Output Style", static_cast<int>(keys.get<Belos::OutputType>("Output Style")));
+  if (keys.isType<std::string>("Output Style"))
+    keys.set("Output Style", normalised(keys.get<std::string>("Output Style")) == "brief" ? 1 : 0);
 }
 
 // Whether a resident method does what a key of its stock twin asks, or the key does not bear on the answer.
-bool residentHonours(const std::string& key, const Teuchos::ParameterEntry& value, const Teuchos::ParameterEntry& standard) {
-  for (const char* harmless : {"Output Style", "Output Stream", "Timer Label", "Show Maximum Residual Norm Only", "Deflation Quorum",
-                               "Adaptive Block Size", "Explicit Residual Test", "Orthogonalization Constant"}) {
+bool residentHonours(const std::string& key, const Teuchos::ParameterEntry& value,
+                     const Teuchos::ParameterEntry& standard) {
+  for (const char* harmless :
+       {"Output Style", "Output Stream", "Timer Label", "Show Maximum Residual Norm Only", "Deflation Quorum",
+        "Adaptive Block Size", "Explicit Residual Test", "Orthogonalization Constant"}) {
     if (key == harmless) return true;
   }
   if (key != "Orthogonalization") return value.getAny(false) == standard.getAny(false);
@@ -86,7 +92,8 @@ std::size_t choice(const ParameterList& keys, const char* key, const std::vector
 template <class Number>
 Number atLeast(const ParameterList& keys, const char* key, Number least) {
   const Number value = keys.get<Number>(key);
-  if (!(value >= least) || !std::isfinite(value)) throw Error(text("\"", key, "\" must be at least ", least, " and finite, but is ", value, "."));
+  if (!(value >= least) || !std::isfinite(value))
+    throw Error(text("\"", key, "\" must be at least ", least, " and finite, but is ", value, "."));
   return value;
 }
 
@@ -135,16 +142,21 @@ Settings::Settings(const ParameterList& deck, const std::string& deckName) : own
       stockOnlyKeys.set("Flexible Gmres", true);
     }
     if (leftSide && (resident == Resident::BiCgStab || resident == Resident::FlexibleGmres)) {
-      throw Error(text(parts.method, " cannot be preconditioned from the left. Set \"Preconditioner Side\" to \"Right\"."));
+      throw Error(
+          text(parts.method, " cannot be preconditioned from the left. Set \"Preconditioner Side\" to \"Right\"."));
     }
     if (gmres && leftSide) whyStock = "the resident GMRES preconditions from the right";
-    if (gmres && restart > longestResidentRestart) whyStock = text("the resident GMRES keeps ", longestResidentRestart, " vectors at most");
-    if (method.insistsOnResident && !whyStock.empty()) throw Error(text(parts.method, " was asked for, but ", whyStock, "."));
+    if (gmres && restart > longestResidentRestart)
+      whyStock = text("the resident GMRES keeps ", longestResidentRestart, " vectors at most");
+    if (method.insistsOnResident && !whyStock.empty())
+      throw Error(text(parts.method, " was asked for, but ", whyStock, "."));
     if (own_.get<bool>("Use Stock Method")) whyStock = "\"Use Stock Method\" is set";
     if (!whyStock.empty()) resident.reset();
-    if (!resident && damping != 1) throw Error("the stock Fixed Point has no \"Damping Factor\". Damp the preconditioner instead.");
+    if (!resident && damping != 1)
+      throw Error("the stock Fixed Point has no \"Damping Factor\". Damp the preconditioner instead.");
     if (!parts.preconditioner.empty() && normalised(parts.preconditioner) != "none") {
-      preconditioner = {parts.preconditioner, parts.preconditionerKeys, own_.get<bool>("Use Stock Preconditioner"), warnings};
+      preconditioner = {parts.preconditioner, parts.preconditionerKeys, own_.get<bool>("Use Stock Preconditioner"),
+                        warnings};
     }
   } catch (const Error& error) {
     throw Error(text(deckName, ": ", error.what()));
@@ -160,8 +172,10 @@ void Settings::takeOwnKeys(const ParameterList& keys) {
   maxRestarts = keys.get<int>("Maximum Restarts");
   verbosity = atLeast(keys, "Verbosity", 0);
   outputFrequency = keys.get<int>("Output Frequency");
-  scaling = std::array{Scaling::RightHandSide, Scaling::InitialResidual, Scaling::InitialResidual, Scaling::None}[choice(
-      keys, "Residual Scaling", {"Norm of RHS", "Norm of Initial Residual", "Norm of Preconditioned Initial Residual", "None"})];
+  scaling =
+      std::array{Scaling::RightHandSide, Scaling::InitialResidual, Scaling::InitialResidual, Scaling::None}[choice(
+          keys, "Residual Scaling",
+          {"Norm of RHS", "Norm of Initial Residual", "Norm of Preconditioned Initial Residual", "None"})];
   leftSide = choice(keys, "Preconditioner Side", {"Right", "Left"}) == 1;
   constantNullSpace = choice(keys, "Null Space", {"None", "Constant"}) == 1;
   reusePreconditioner = keys.get<bool>("Reuse Preconditioner");
@@ -172,15 +186,18 @@ ParameterList Settings::asDeck() const {
   ParameterList deck("Hedra");
   const auto copy = [](const ParameterList& from, ParameterList& to) {
     for (const std::string& key : keysOf(from)) {
-      if (key != "Output Stream") to.setEntry(key, Teuchos::ParameterEntry()).getEntry(key).setAnyValue(from.getEntry(key).getAny());
+      if (key != "Output Stream")
+        to.setEntry(key, Teuchos::ParameterEntry()).getEntry(key).setAnyValue(from.getEntry(key).getAny());
     }
   };
   deck.set("Solver Type", methodName());
   copy(own_, deck);
   if (!resident) copy(stockOnlyKeys, deck.set("Use Stock Method", true));
-  deck.set("Residual Scaling", std::array{"Norm of RHS", "Norm of Initial Residual", "None"}[static_cast<int>(scaling)]);
+  deck.set("Residual Scaling",
+           std::array{"Norm of RHS", "Norm of Initial Residual", "None"}[static_cast<int>(scaling)]);
   deck.set("Preconditioner Type", preconditioner.type.empty() ? "None" : preconditioner.type);
-  if (preconditioner.keys.numParams() > 0) copy(preconditioner.keys, deck.sublist(preconditioner.type == "MueLu" ? "MueLu" : "Ifpack2"));
+  if (preconditioner.keys.numParams() > 0)
+    copy(preconditioner.keys, deck.sublist(preconditioner.type == "MueLu" ? "MueLu" : "Ifpack2"));
   return deck;
 }
 

@@ -45,7 +45,8 @@ struct PreconditionerSettings {
   enum class Kind { None, Jacobi, BlockJacobi, Chebyshev, Stock };
 
   // Checks the keys, and takes a resident kind where it does all that they ask.
-  PreconditionerSettings(const std::string& name, const Teuchos::ParameterList& given, bool stock, std::vector<std::string>& warnings);
+  PreconditionerSettings(const std::string& name, const Teuchos::ParameterList& given, bool stock,
+                         std::vector<std::string>& warnings);
   PreconditionerSettings() = default;
 
   Kind kind = Kind::None;

@@ -63,11 +63,15 @@ class StockMethod final : public Method<Scalar, LO, GO, Node> {
 
  public:
   StockMethod(const System<Scalar, LO, GO, Node>& system, const Settings& settings)
-      : name_(settings.stockMethod), valid_(*stockKeys(name_)), keys_(settings.stockOnlyKeys), A_(new Watched(system.A.rcp())),
+      : name_(settings.stockMethod),
+        valid_(*stockKeys(name_)),
+        keys_(settings.stockOnlyKeys),
+        A_(new Watched(system.A.rcp())),
         correction_(new Vector(system.A->getDomainMap())) {
     const auto rows = std::min<Tpetra::global_size_t>(system.A->getDomainMap()->getGlobalNumElements(), INT_MAX);
     const bool recycles = valid_.isParameter("Num Recycled Blocks");
-    setIfValid(keys_, "Num Blocks", recycles ? settings.restart : std::clamp(static_cast<int>(rows), 1, settings.restart));
+    setIfValid(keys_, "Num Blocks",
+               recycles ? settings.restart : std::clamp(static_cast<int>(rows), 1, settings.restart));
     setIfValid(keys_, "Maximum Restarts", settings.maxRestarts < 0 ? settings.maxIterations : settings.maxRestarts);
     setIfValid(keys_, "Verbosity", settings.verbosity);
     setIfValid(keys_, "Output Frequency", settings.outputFrequency);
