@@ -77,8 +77,8 @@ HEDRA_TEST(AssemblyCoo, WholeOrInBatchesEqualsPlainSums) {
 }
 
 HEDRA_TEST(AssemblyCoo, A8SumsHaveTheSameBitsWithEachNewPlan) {
-  std::vector<std::tuple<GO, GO, double>> all;
-  for (int k = 0; k < 2000; ++k) all.emplace_back(0, 0, k % 2 != 0 ? 1 : k % 4 == 0 ? 1e16 : -1e16);
+  std::vector<std::tuple<GO, GO, double>> all(2000);
+  for (int k = 0; k < 2000; ++k) all[k] = {0, 0, k % 2 != 0 ? 1 : k % 4 == 0 ? 1e16 : -1e16};
   const CooList list(all, 3);
   std::optional<double> first;
   for (int run = 0; run < (ranks() == 1 ? 100 : 5); ++run) {

@@ -46,7 +46,7 @@ HEDRA_TEST(AssemblyGraph, A12UnsortedCsrFromZeroOrOneOnHostOrDevice) {
 }
 
 HEDRA_TEST(AssemblyGraph, BadCsrIsRefusedOnAllRanks) {
-  const auto map = evenMap(2 * ranks());
+  const auto map = evenMap(GO{2} * ranks());
   const auto build = [&](const std::vector<int>& offsets, const std::vector<int>& columns) {
     const bool guilty = rank() == ranks() - 1;
     return [=] {

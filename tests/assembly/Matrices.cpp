@@ -35,7 +35,7 @@ HEDRA_TEST(AssemblyMatrix, O4ApplyEqualsTheReferenceOnEveryKindOfGraph) {
 }
 
 HEDRA_TEST(AssemblyMatrix, RowsArriveZeroedOrWithTheirValuesOnEveryKindOfGraph) {
-  for (Sparse expected : everyKindOfGraph()) {
+  for (Sparse& expected : everyKindOfGraph()) {
     Hedra::FixedMatrix<> A = expected.fixed(expected.rows == 900 ? scatteredMap(900, 1) : Teuchos::null);
     const auto add = KOKKOS_LAMBDA(Hedra::Row<> row) {
       for (int k = 0; k < row.size(); ++k)

@@ -101,7 +101,7 @@ HEDRA_TEST(PreconditionersChebyshev, ItsEstimateIsWithinTheBoostOfTheEigenvalue)
 
 HEDRA_TEST(PreconditionersBlockJacobi, O4InvertsBlocksThatNeedPivotsOrScaling) {
   for (const int size : {1, 2, 3, 16}) {
-    const GO rows = 12 * size;
+    const GO rows = GO{12} * size;
     Sparse blocks{rows, rows};
     for (GO k = 0; k < rows * size; ++k) {
       const GO i = k / size, j = i - i % size + k % size;

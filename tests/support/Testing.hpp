@@ -98,7 +98,7 @@ class OtherInstance {
  public:
   OtherInstance();
   OtherInstance(const OtherInstance&) = delete;
-  ~OtherInstance();
+  ~OtherInstance();  // NOLINT(performance-trivially-destructible): on CUDA it destroys the stream
   Kokkos::DefaultExecutionSpace exec;
 };
 

@@ -33,7 +33,7 @@ std::string trimmed(const std::string& value) {
 }
 
 // Teuchos reads "1.0D-8" and "1,5" as 1, and lets the last of two equal names win, all without a word.
-void checkValues(Teuchos::XMLObject list) {
+void checkValues(const Teuchos::XMLObject& list) {
   static const std::map<std::string, Teuchos::ParameterEntry> types{{"double", Teuchos::ParameterEntry(0.0)},
                                                                     {"float", Teuchos::ParameterEntry(0.0)},
                                                                     {"int", Teuchos::ParameterEntry(0)},

@@ -141,8 +141,8 @@ void Solver<Scalar, LO, GO, Node>::setNullSpace(const multivector_type& vectors)
 }
 
 template <class Scalar, class LO, class GO, class Node>
-void Solver<Scalar, LO, GO, Node>::setMonitor(Monitor monitor) {
-  state_->monitor = std::move(monitor);
+void Solver<Scalar, LO, GO, Node>::setMonitor(const Monitor& monitor) {
+  state_->monitor = monitor;
 }
 
 template <class Scalar, class LO, class GO, class Node>

@@ -30,7 +30,7 @@ class Solver {
   void setNullSpace(const multivector_type& vectors);
 
   /// Local. A function that hears the residual history as it grows.
-  void setMonitor(Monitor monitor);
+  void setMonitor(const Monitor& monitor);
 
   /// Improves the guess in x, for each column of b. It waits for the device. After its first call, the resident methods
   /// and preconditioners allocate nothing and copy no array between host and device. An operator that Hedra cannot stop

@@ -38,9 +38,11 @@ Options::Options(int argc, char** argv) {
   const std::vector<std::pair<const char*, bool*>> flags{
       {"json", &json}, {"settings", &settings}, {"keys", &keys}, {"version", &version}, {"help", &help}};
   std::vector<option> table;
-  std::vector<std::string> names;
+  table.reserve(values.size() + flags.size() + 1);
   for (const auto& value : values) table.push_back({value.first, required_argument, nullptr, 0});
   for (const auto& flag : flags) table.push_back({flag.first, no_argument, nullptr, 0});
+  std::vector<std::string> names;
+  names.reserve(table.size());
   for (const option& entry : table) names.push_back(text("--", entry.name));
   table.push_back({});
 

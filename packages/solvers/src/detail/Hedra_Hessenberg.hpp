@@ -84,8 +84,9 @@ struct Project : TeamBody {
     if (*stopped != 0) return;
     const Scalar* inverse = small.inverseNorms();
     for (int i = team.thread; i <= j; i += Team::size) {
-      small.projections()[i] = products[2 * i] * inverse[i];
-      small.deviation(j)[i] = small.deviation(i)[j] = i == j ? 0 : products[2 * i + 1] * inverse[i] * inverse[j];
+      const Scalar* pair = products + std::ptrdiff_t{2} * i;
+      small.projections()[i] = pair[0] * inverse[i];
+      small.deviation(j)[i] = small.deviation(i)[j] = i == j ? 0 : pair[1] * inverse[i] * inverse[j];
     }
     team.barrier();
     for (int i = team.thread; i <= j; i += Team::size) {

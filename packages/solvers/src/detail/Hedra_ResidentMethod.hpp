@@ -180,7 +180,7 @@ class ResidentMethod : public Method<Scalar, LO, GO, Node> {
       const double rate = std::log(before / now) / (seen_.iterations - known);
       const double expected = rate > 0 ? std::log(now / seen_.target) / rate : longestBatch;
       const double wish =
-          idleIsCheap ? std::max(expected + 2, 8.0) : std::min<double>(expected / 2, seen_.iterations / 2 + 1);
+          idleIsCheap ? std::max(expected + 2, 8.0) : std::min(expected / 2, seen_.iterations / 2.0 + 1);
       batch = static_cast<int>(std::clamp<double>(wish, 1, longestBatch));
       before = now;
     }
