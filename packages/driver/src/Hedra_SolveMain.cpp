@@ -124,11 +124,13 @@ ExitStatus run(int argc, char** argv, const RCP<const Comm>& comm) {
       if (options.keys) printKeys(out, validDeckKeys());
       out << (options.help ? Options::usage() : options.version ? "hedra-solve " HEDRA_VERSION "\n" : "");
     }
+    Detail::together(*comm, [&] {
+      if (!out.flush()) throw Error("cannot write to standard output.");
+    });
   } catch (const std::exception& error) {
     if (comm->getRank() == 0) std::cerr << "hedra-solve: " << error.what() << '\n';
     status = badInput;
   }
-  out.flush();
   return status;
 }
 

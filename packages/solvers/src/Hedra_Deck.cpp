@@ -3,6 +3,7 @@
 #include <Teuchos_StringInputSource.hpp>
 #include <Teuchos_XMLParameterListReader.hpp>
 #include <Teuchos_YamlParameterListCoreHelpers.hpp>
+#include <cstdlib>
 #include <iomanip>
 #include <map>
 
@@ -23,6 +24,7 @@ std::string readDeckText(const std::string& file) {
   std::string content(largestDeck + 1, '\0');
   content.resize(in.read(content.data(), largestDeck + 1).gcount());
   if (content.size() > largestDeck) throw Error(text(file, ": a deck may have 1 MiB at most. Is this the right file?"));
+  if (content.find('\n') == std::string::npos) std::replace(content.begin(), content.end(), '\r', '\n');
   content.erase(std::remove(content.begin(), content.end(), '\r'), content.end());
   return content;
 }
@@ -60,13 +62,18 @@ void checkValues(const Teuchos::XMLObject& list) {
 }
 
 ParameterList parseXml(const std::string& content) {
-  // Teuchos's parser stops at any byte outside ASCII, which decks have in their comments.
   std::string plain = content;
-  for (std::size_t at = plain.find("<!--"); at != std::string::npos; at = plain.find("<!--", at)) {
-    const std::size_t end = plain.find("-->", at + 4);
-    if (end == std::string::npos) throw Error("a comment is not closed.");
-    for (; at < end + 3; ++at) plain[at] = plain[at] == '\n' ? '\n' : ' ';
-  }
+  const auto blank = [&](const std::string& open, const std::string& close, const char* what) {
+    for (std::size_t at = plain.find(open); at != std::string::npos; at = plain.find(open, at)) {
+      const std::size_t end = plain.find(close, at + open.size());
+      if (end == std::string::npos) throw Error(text(what, " is not closed."));
+      for (; at < end + close.size(); ++at) plain[at] = plain[at] == '\n' ? '\n' : ' ';
+    }
+  };
+  // Teuchos's parser stops at any byte outside ASCII in a comment.
+  blank("<!--", "-->", "a comment");
+  // It also refuses a declaration after blank lines. Blanking the declaration keeps the numbers of the lines.
+  blank("<?", "?>", "a declaration");
   const Teuchos::XMLObject root = Teuchos::StringInputSource(plain).getObject();
   if (root.isEmpty()) throw Error("it has no <ParameterList>.");
   checkValues(root);
@@ -78,12 +85,29 @@ ParameterList parseXml(const std::string& content) {
 ParameterList parseYaml(const std::string& content) {
   std::istringstream lines(content);
   std::string wrapped = "deck:\n";
+  std::vector<std::pair<int, std::string>> kept;
+  int number = 0;
   for (std::string line; std::getline(lines, line);) {
+    ++number;
     const std::string bare = trimmed(line);
     const bool isMarkup = bare.empty() || bare[0] == '#' || line[0] == '%' || bare == "---" || bare == "...";
-    if (!isMarkup) wrapped += "  " + line + "\n";
+    if (isMarkup) continue;
+    wrapped += "  " + line + "\n";
+    kept.emplace_back(number, bare);
   }
-  return *Teuchos::getParametersFromYamlString(wrapped);
+  try {
+    return *Teuchos::getParametersFromYamlString(wrapped);
+  } catch (const std::exception& error) {
+    // Teuchos counts the lines of the wrapped text, and reports a line that ends too early at the next one.
+    const std::string message = error.what(), mark = " at line ";
+    const std::size_t at = message.find(mark);
+    if (at == std::string::npos) throw;
+    const std::size_t index = std::strtoul(&message[at + mark.size()], nullptr, 10) -
+                              (message.find("Got: NEWLINE") == std::string::npos ? 2 : 3);
+    if (index >= kept.size()) throw;
+    throw Error(text("line ", kept[index].first, " is not valid: ", kept[index].second.substr(0, 120),
+                     "\nWrite \"key: value\" in ASCII, and indent with spaces."));
+  }
 }
 
 // The start of a message of Teuchos's says where in its source it was thrown.
@@ -127,7 +151,7 @@ Deck Deck::loaded(const Comm& comm) const {
     if (first == std::string::npos) throw Error(text(name_, ": the deck is empty."));
     const bool isXml = content[first] == '<';
     try {
-      root = isXml ? parseXml(content.substr(first)) : parseYaml(content);
+      root = isXml ? parseXml(content) : parseYaml(content);
     } catch (const std::exception& error) {
       throw Error(text(name_, ": cannot read it as ", isXml ? "XML" : "YAML", ": ", causeOf(error)));
     }

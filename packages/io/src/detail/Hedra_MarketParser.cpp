@@ -25,8 +25,14 @@ struct Header {
 std::string shown(std::string_view word) {
   constexpr std::size_t longest = 40;
   std::string printable = "\"";
-  for (const char c : word.substr(0, longest)) printable += c >= ' ' && c <= '~' ? c : '?';
-  return printable + (word.size() > longest ? "...\"" : "\"");
+  bool replaced = false;
+  for (const char c : word.substr(0, longest)) {
+    const bool plain = c >= ' ' && c <= '~', space = c == '\t' || c == '\r';
+    printable += plain ? c : space ? ' ' : '?';
+    replaced = replaced || !(plain || space);
+  }
+  return printable + (word.size() > longest ? "...\"" : "\"") +
+         (replaced ? " (? is a byte that is not plain ASCII)" : "");
 }
 
 [[noreturn]] void refuseNumber(std::string_view word, const char* wanted) {
@@ -60,11 +66,15 @@ void parseBanner(std::string_view line, Header& header) {
   const auto refuse = [&](int w, const char* choices) {
     throw Error(text("the banner says ", shown(words.of[w]), " where it needs ", choices, "."));
   };
-  if (word(0) != "matrixmarket" || words.count != 5) {
+  if (word(0) != "matrixmarket") {
     throw Error(
         text("a Matrix Market file starts with a banner such as \"%%MatrixMarket matrix coordinate real general\", but "
              "this one starts with ",
              shown(line), "."));
+  }
+  if (words.count != 5) {
+    throw Error(text("the banner needs 5 words, as in \"%%MatrixMarket matrix coordinate real general\", but has ",
+                     words.count, "."));
   }
   if (word(1) != "matrix") refuse(1, "matrix");
   if (word(2) != "coordinate" && word(2) != "array") refuse(2, "coordinate or array");
