@@ -29,6 +29,7 @@ hedra_optional_trilinos_package(MueLu "Offer MueLu as a preconditioner")
 hedra_optional_trilinos_package(Stratimikos "Offer Hedra's solver to Stratimikos")
 
 add_subdirectory(packages)
+include(cmake/HedraInstall.cmake)
 enable_testing()
 if(HEDRA_BUILD_TESTS OR HEDRA_BUILD_EXAMPLES)
   include(cmake/HedraTesting.cmake)

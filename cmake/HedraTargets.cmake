@@ -9,6 +9,16 @@ function(hedra_compile_options target)
 endfunction()
 option(HEDRA_UNITY_BUILD "Compile each target's sources as one file" ON)
 
+# An installed target finds Hedra's shared libraries relative to itself, so the prefix can move.
+function(hedra_install target)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  if(BUILD_SHARED_LIBS)
+    file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN $ORIGIN/${libraries})
+  endif()
+  install(TARGETS ${target} EXPORT HedraTargets)
+endfunction()
+
 # hedra_add_package(<name> [USES <targets>...] [SOURCES <files under src>...]) makes Hedra::<name>.
 function(hedra_add_package name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;SOURCES")
@@ -26,7 +36,7 @@ function(hedra_add_package name)
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/hedra>)
   target_link_libraries(hedra_${name} PUBLIC ${arg_USES})
   target_link_libraries(hedra_all_libs INTERFACE hedra_${name})
-  install(TARGETS hedra_${name} EXPORT HedraTargets)
+  hedra_install(hedra_${name})
   install(
     DIRECTORY src/
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hedra

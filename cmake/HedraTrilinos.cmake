@@ -10,7 +10,8 @@ function(hedra_import_trilinos_package package)
     message(
       FATAL_ERROR
         "Hedra needs the Trilinos package ${package}, but the Trilinos in ${Trilinos_DIR} was built without it. "
-        "Rebuild Trilinos with -DTrilinos_ENABLE_${package}=ON, or set Trilinos_ROOT to one that has it.")
+        "Rebuild Trilinos with -DTrilinos_ENABLE_${package}=ON, or set Trilinos_ROOT to one that has it, in a fresh "
+        "build folder. On Debian, cmake/quickstart installs what is missing.")
   endif()
   if(NOT TARGET ${package}::all_libs)
     find_package(${package} REQUIRED CONFIG PATHS "${Trilinos_DIR}/../${package}" NO_DEFAULT_PATH)
@@ -29,7 +30,7 @@ endfunction()
 function(hedra_check_trilinos)
   if(Trilinos_VERSION VERSION_LESS 13.2)
     message(FATAL_ERROR "Hedra needs Trilinos 13.2 or later, but found ${Trilinos_VERSION} in ${Trilinos_DIR}. "
-                        "Set Trilinos_ROOT to a newer one.")
+                        "Set Trilinos_ROOT to a newer one, in a fresh build folder.")
   endif()
   foreach(package Tpetra Belos Ifpack2)
     hedra_import_trilinos_package(${package})
@@ -56,13 +57,21 @@ function(hedra_check_trilinos)
   set(HEDRA_TRILINOS_CHECKED ON CACHE INTERNAL "")
 endfunction()
 
+# hedra_find_trilinos([BUILT_WITH <version> <folder>]). An installed Hedra names the Trilinos that it was built with,
+# which is the one taken unless the user has chosen another.
 macro(hedra_find_trilinos)
+  cmake_parse_arguments(hedra "" "" BUILT_WITH ${ARGN})
+  list(POP_FRONT hedra_BUILT_WITH hedra_trilinos_version hedra_trilinos_dir)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI REQUIRED COMPONENTS CXX)
-  find_package(Trilinos QUIET CONFIG OPTIONAL_COMPONENTS Tpetra Belos Ifpack2)
+  find_package(Trilinos QUIET CONFIG OPTIONAL_COMPONENTS Tpetra Belos Ifpack2 HINTS ${hedra_trilinos_dir})
   if(NOT Trilinos_DIR)
     message(FATAL_ERROR "Hedra needs Trilinos, and found none. Set Trilinos_ROOT to its prefix, or on Debian run "
                         "cmake/quickstart.")
+  endif()
+  if(hedra_trilinos_version AND NOT Trilinos_VERSION VERSION_EQUAL hedra_trilinos_version)
+    message(FATAL_ERROR "This Hedra was built with Trilinos ${hedra_trilinos_version} in ${hedra_trilinos_dir}, but "
+                        "${Trilinos_DIR} has ${Trilinos_VERSION}. Set Trilinos_DIR to the first, or rebuild Hedra.")
   endif()
   hedra_check_trilinos()
 endmacro()

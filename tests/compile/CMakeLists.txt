@@ -1,0 +1,15 @@
+# Each mistake in Mistakes.cpp must stop the compiler with its own message. Without a mistake, the file must compile.
+function(hedra_add_compile_test name)
+  add_library(hedra-compile-${name} OBJECT EXCLUDE_FROM_ALL Mistakes.cpp)
+  target_link_libraries(hedra-compile-${name} PRIVATE Hedra::fields)
+  string(TOUPPER ${name} macro)
+  target_compile_definitions(hedra-compile-${name} PRIVATE ${macro})
+  target_compile_options(hedra-compile-${name} PRIVATE -O0)
+  set_target_properties(hedra-compile-${name} PROPERTIES OPTIMIZE_DEPENDENCIES ON EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME compile.${name} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target hedra-compile-${name})
+  set_tests_properties(compile.${name} PROPERTIES LABELS compile RESOURCE_LOCK build PASS_REGULAR_EXPRESSION "${ARGN}")
+endfunction()
+
+hedra_add_compile_test(correct)
+hedra_add_compile_test(cells_and_faces "error[^\n]*This mixes values at cells with values on faces. Take cells to faces")
+hedra_add_compile_test(cond_without_default "error[^\n]*A cond needs a last value")
