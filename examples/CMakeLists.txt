@@ -15,5 +15,11 @@ endfunction()
 
 hedra_add_example(01-first Hedra::assembly Hedra::solvers)
 hedra_add_example(02-heat Hedra::assembly Hedra::fields Hedra::solvers)
+hedra_add_example(03-tetrahedra Hedra::assembly Hedra::solvers)
+hedra_add_example(04-elasticity Hedra::assembly Hedra::solvers)
+hedra_add_example(05-reaction-diffusion Hedra::io)
+hedra_add_example(06-three-ways Hedra::operators Hedra::solvers)
+hedra_add_example(07-bratu Hedra::operators Hedra::solvers)
+hedra_add_example(08-from-tpetra Hedra::assembly Hedra::solvers)
 
 target_compile_definitions(hedra-example-02-heat PRIVATE HEAT_DECK="${CMAKE_CURRENT_SOURCE_DIR}/02-heat.xml")

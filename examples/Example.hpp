@@ -15,7 +15,6 @@ namespace Example {
 using GO = Hedra::DefaultGlobalOrdinal;
 using Map = Tpetra::Map<>;
 using Vector = Tpetra::Vector<>;
-using Point = Kokkos::Array<double, 3>;
 using Range = Kokkos::RangePolicy<Hedra::DefaultNode::execution_space, Kokkos::IndexType<int>>;
 using Teuchos::RCP;
 
