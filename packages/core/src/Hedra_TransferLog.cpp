@@ -160,7 +160,7 @@ ResidentScope::ResidentScope(std::string name, RCP<const Comm> comm) : state_(st
   state_->comm = std::move(comm);
 }
 
-ResidentScope::~ResidentScope() noexcept(false) {  // NOLINT(bugprone-exception-escape): throwing is its job
+ResidentScope::~ResidentScope() noexcept(false) {
   const std::unique_ptr<State> state = std::move(state_);
   if (std::uncaught_exceptions() > state->exceptions) return;
   Detail::raiseTogether(

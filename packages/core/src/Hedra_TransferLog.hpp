@@ -82,7 +82,7 @@ class [[nodiscard]] ResidentScope {
   ResidentScope(std::string name, RCP<const Comm> comm);
   ResidentScope(const ResidentScope&) = delete;
   ResidentScope& operator=(const ResidentScope&) = delete;
-  ~ResidentScope() noexcept(false);  // NOLINT(bugprone-exception-escape): throwing is its job
+  ~ResidentScope() noexcept(false);
 
  private:
   struct State;
