@@ -175,4 +175,12 @@ HEDRA_TEST(FieldsGrid, MistakesAreRefusedAndLoseNothing) {
   EXPECT_EQ(sum(u).value(), 8);
 }
 
+HEDRA_TEST(FieldsGrid, MinAndMaxTakeOperandsOfOneType) {
+  const Grid<1> grid(world(), {8});
+  const CellField<1> u("u", grid), v("v", grid);
+  assign(set(u, grid.x()), set(v, 1 - grid.x()));
+  EXPECT_DOUBLE_EQ(Hedra::sum(max(u, v) - min(u, v)).value(), 4);
+  EXPECT_DOUBLE_EQ(Hedra::sum(max(2 * u, 2 * v) - min(2 * u, 2 * v)).value(), 8);
+}
+
 }  // namespace Support

@@ -192,6 +192,21 @@ HEDRA_UNARY(tanh, Tanh)
 HEDRA_UNARY(erf, Erf)
 HEDRA_UNARY(floor, Floor)
 HEDRA_UNARY(ceil, Ceil)
+// Operands of one type would select Kokkos's or std's min(const T&, const T&), which argument-dependent lookup finds.
+// These overloads are more specialised; the second is for grid fields.
+#define HEDRA_SAME_TYPES(name)                                                                  \
+  template <template <class...> class E, class... Ts, Detail::IfExpression<E<Ts...>> = nullptr> \
+  auto name(const E<Ts...>& a, const E<Ts...>& b) {                                             \
+    return Hedra::name<E<Ts...>, E<Ts...>>(a, b);                                               \
+  }                                                                                             \
+  template <template <Location, int, class...> class E, Location Where, int Dim, class... Ts,   \
+            Detail::IfExpression<E<Where, Dim, Ts...>> = nullptr>                               \
+  auto name(const E<Where, Dim, Ts...>& a, const E<Where, Dim, Ts...>& b) {                     \
+    return Hedra::name<E<Where, Dim, Ts...>, E<Where, Dim, Ts...>>(a, b);                       \
+  }
+HEDRA_SAME_TYPES(min)
+HEDRA_SAME_TYPES(max)
+#undef HEDRA_SAME_TYPES
 #undef HEDRA_BINARY
 #undef HEDRA_UNARY
 /// \endcond
