@@ -64,13 +64,14 @@ HEDRA_TEST(PreconditionersStock, MueLuGivesMultigridAndFollowsRefills) {
   Sparse entries = Sparse::diffusion(60);
   for (GO i = 0; i < entries.rows; ++i) entries.entries[{i, i}] = 4;
   Hedra::FixedMatrix<> A = entries.fixed();
-  ParameterList settings = deck("CG", "MueLu");
+  ParameterList settings = deck("CG", "MueLu").set("Maximum Iterations", 30);
   settings.sublist("MueLu").set("coarse: max size", 100);
   if (!HEDRA_ENABLE_MUELU) {
     EXPECT_TRUE(refuses([&] { Hedra::Solver<>(A, settings); }, {"built without"}));
     return;
   }
   const Values b = randomValues(entries.rows, 1);
+  EXPECT_LT(solve(A, deck("CG", "MueLu").set("Maximum Iterations", 30), b).iterations, 20);
   Hedra::Solver<> solver(A, settings);
   for (int round = 0; round < 2; ++round) {
     const Solved solved = solve(solver, A.getDomainMap(), b);

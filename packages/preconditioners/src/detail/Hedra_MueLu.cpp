@@ -3,8 +3,21 @@
 #include <MueLu_CreateTpetraPreconditioner.hpp>
 
 #include "detail/Hedra_Instantiate.hpp"
+#include "detail/Hedra_Versions.hpp"
 
 namespace Hedra::Detail {
+namespace {
+
+// On several ranks, MueLu's direct coarse solve is wrong in Trilinos 13.2, and CG stalls. It is right in 16.1.
+void avoidDirectCoarseSolve(Teuchos::ParameterList& parameters, int ranks) {
+  if (HEDRA_TRILINOS_AT_LEAST(16, 1) || ranks == 1) return;
+  if (parameters.isParameter("coarse: type") || parameters.isParameter("coarse: params")) return;
+  parameters.set("coarse: type", "RELAXATION");
+  parameters.sublist("coarse: params").set("relaxation: type", "Symmetric Gauss-Seidel").set("relaxation: sweeps", 4);
+  parameters.get("coarse: max size", std::max(50, 2 * ranks));
+}
+
+}  // namespace
 
 template <class Scalar, class LO, class GO, class Node>
 void buildOrReuseMueLu(const RCP<const Tpetra::CrsMatrix<Scalar, LO, GO, Node>>& A, Teuchos::ParameterList parameters,
@@ -16,6 +29,7 @@ void buildOrReuseMueLu(const RCP<const Tpetra::CrsMatrix<Scalar, LO, GO, Node>>&
   }
   parameters.get("verbosity", "none");
   parameters.get("reuse: type", "RP");
+  avoidDirectCoarseSolve(parameters, A->getComm()->getSize());
   hierarchy = MueLu::CreateTpetraPreconditioner(RCP<Tpetra::Operator<Scalar, LO, GO, Node>>(matrix), parameters);
 }
 
