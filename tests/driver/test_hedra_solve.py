@@ -125,6 +125,13 @@ class Solving(DriverTest):
                          r"(?s)GMRES\(30\).*preconditioner +None.*1e-08.*10000 iterations.*result +converged")
         self.assert_vector("x.mtx", [1, 1, 1])
 
+    def test_reports_say_whether_the_preconditioner_is_resident(self):
+        for name, words in [("Block Jacobi", "BLOCK RELAXATION, resident"), ("ILUT", "ILUT, stock")]:
+            with self.subTest(name):
+                arguments = "--matrix=A.mtx", "--deck=" + write("deck.yaml", f"Preconditioner Type: {name}\n")
+                self.assertIn(f"preconditioner  {words}\n", self.output(*arguments))
+                self.assertIs(self.report(*arguments)["preconditioner_resident"], name != "ILUT")
+
     def test_exact_guess_takes_no_iteration(self):
         write("x.mtx", ARRAY + "3 1\n1\n2\n3\n")
         report = self.report("--matrix=A.mtx", "--rhs=b.mtx", "--guess=x.mtx")

@@ -59,6 +59,14 @@ HEDRA_TEST(SolversDecks, EveryLayoutAndSpellingMeansTheSame) {
   EXPECT_EQ(expected.get<std::string>("Residual Scaling"), "Norm of RHS");
 }
 
+HEDRA_TEST(SolversDecks, ADeckThatIsOneMueLuListSelectsMueLu) {
+  for (const std::string& content : {list("MueLu", xml("max levels", "int", "2")), text("MueLu:\n  max levels: 2\n")}) {
+    const ParameterList settings = settingsOf(content);
+    EXPECT_EQ(settings.get<std::string>("Preconditioner Type"), "MueLu");
+    EXPECT_EQ(settings.sublist("MueLu").get<int>("max levels"), 2);
+  }
+}
+
 HEDRA_TEST(SolversDecks, S6AMistypedKeyIsAnErrorAndAMisplacedOneAWarning) {
   const Hedra::FixedMatrix<> A = Sparse::tridiagonal(3).fixed();
   const auto making = [&](const ParameterList& settings) { return [&A, settings] { Hedra::Solver<>(A, settings); }; };
@@ -112,6 +120,21 @@ HEDRA_TEST(SolversDecks, ASettingThatTheResidentMethodLacksSelectsTheStockOne) {
   EXPECT_EQ(solve(A, deck("Block GMRES").set("Orthogonalization", "DGKS").set("Block Size", 1), {1, 0, 1}).method,
             "HEDRA GMRES");
   EXPECT_TRUE(refuses([&] { solve(A, deck("HEDRA GMRES").set("Block Size", 2), {1, 0, 1}); }, {"Block Size"}));
+}
+
+HEDRA_TEST(SolversDecks, BlockJacobiWithoutABlockSizeHasBlocksOfOneRow) {
+  const Hedra::FixedMatrix<> A = Sparse::diffusion(6).fixed();
+  const Values b = randomValues(36, 1);
+  const int pointwise = solve(A, deck("CG", "Jacobi"), b).iterations;
+  for (const bool stock : {false, true}) {
+    Hedra::Solver<> solver(A, deck("CG", "Block Jacobi").set("Use Stock Preconditioner", stock));
+    EXPECT_EQ(solver.hasStockPreconditioner(), stock);
+    EXPECT_EQ(solver.effectiveSettings().sublist("Ifpack2").get<int>("partitioner: local parts"), -1);
+    EXPECT_NEAR(solve(solver, A.getDomainMap(), b).iterations, pointwise, 1);
+  }
+  const Hedra::Solver<> ifpack2s(A, deck("CG", "BLOCK RELAXATION"));
+  EXPECT_TRUE(ifpack2s.hasStockPreconditioner());
+  EXPECT_NE(ifpack2s.warnings().at(0).find("one block"), std::string::npos);
 }
 
 HEDRA_TEST(SolversDecks, AFailingSystemIsWrittenOutAndFailsTheSameWay) {

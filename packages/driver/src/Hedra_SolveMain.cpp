@@ -101,6 +101,7 @@ ExitStatus solve(const Options& options, const RCP<const Comm>& comm, std::ostre
                         frobeniusNorm(A),
                         comm->getSize(),
                         solver.effectiveSettings(),
+                        solver.hasStockPreconditioner(),
                         solver.warnings(),
                         result,
                         log["read"].seconds,

@@ -42,6 +42,7 @@ struct Solver<Scalar, LO, GO, Node>::State {
   void use(const RCP<Preconditioner<Scalar, LO, GO, Node>>& M) {
     if (!M.is_null() && settings.reusePreconditioner) M->setReuse(true);
     frame.emplace(Detail::System<Scalar, LO, GO, Node>{A, M}, settings);
+    stockPreconditioner = dynamic_cast<const StockPreconditioner<Scalar, LO, GO, Node>*>(M.get()) != nullptr;
   }
 
   void addToNullSpace(Vector v) {
@@ -79,6 +80,7 @@ struct Solver<Scalar, LO, GO, Node>::State {
   RCP<const Comm> comm;
   Detail::Settings settings;
   std::optional<Detail::Frame<Scalar, LO, GO, Node>> frame;
+  bool stockPreconditioner = false;
   std::vector<Vector> nullSpace;
   Monitor monitor;
   Detail::LazyVector<multivector_type> guess{"Hedra::initial guess"};
@@ -163,6 +165,11 @@ Result Solver<Scalar, LO, GO, Node>::solve(const multivector_type& b, multivecto
 template <class Scalar, class LO, class GO, class Node>
 Teuchos::ParameterList Solver<Scalar, LO, GO, Node>::effectiveSettings() const {
   return state_->settings.asDeck();
+}
+
+template <class Scalar, class LO, class GO, class Node>
+bool Solver<Scalar, LO, GO, Node>::hasStockPreconditioner() const {
+  return state_->stockPreconditioner;
 }
 
 template <class Scalar, class LO, class GO, class Node>

@@ -40,7 +40,10 @@ class Solver {
   /// The settings in force, as a deck that gives them.
   Teuchos::ParameterList effectiveSettings() const;
 
-  /// The deck's keys that are known but do not apply.
+  /// Whether the preconditioner is a StockPreconditioner, from Ifpack2 or MueLu, which may allocate and use the host.
+  bool hasStockPreconditioner() const;
+
+  /// The deck's keys that are known but do not apply, and its doubtful choices.
   const std::vector<std::string>& warnings() const;
 
  private:

@@ -25,13 +25,15 @@ std::string fieldsOf(const Outcome& outcome) {
 void printReport(std::ostream& out, const Summary& summary) {
   const Teuchos::ParameterList& settings = summary.settings;
   const Result& result = summary.result;
+  const std::string preconditioner = settings.get<std::string>("Preconditioner Type");
+  const char* origin = summary.stockPreconditioner ? ", stock" : ", resident";
   out << "matrix          " << summary.file << ": " << summary.rows << " rows, " << summary.entries
       << " entries, Frobenius norm " << summary.frobeniusNorm << '\n'
       << "runs on         " << DefaultNode::execution_space::name() << ", " << summary.ranks
       << (summary.ranks == 1 ? " rank\n" : " ranks\n") << "method          " << result.method
       << (settings.isParameter("Num Blocks") ? text("(", settings.get<int>("Num Blocks"), ")") : "")
       << (result.whyStock.empty() ? "" : ", Belos's own, because " + result.whyStock) << '\n'
-      << "preconditioner  " << settings.get<std::string>("Preconditioner Type") << '\n'
+      << "preconditioner  " << preconditioner << (preconditioner == "None" ? "" : origin) << '\n'
       << "tolerance       " << settings.get<double>("Convergence Tolerance")
       << ", scaled by: " << settings.get<std::string>("Residual Scaling") << "; at most "
       << settings.get<int>("Maximum Iterations") << " iterations\n"
@@ -48,9 +50,9 @@ void printJson(std::ostream& out, const Summary& summary) {
       << ", \"frobenius_norm\": " << json(summary.frobeniusNorm) << ", " << fieldsOf(result)
       << ", \"method\": " << json(result.method) << ", \"resident\": " << std::boolalpha << result.whyStock.empty()
       << ", \"preconditioner\": " << json(summary.settings.get<std::string>("Preconditioner Type"))
-      << ", \"ranks\": " << summary.ranks << ", \"read_seconds\": " << summary.readSeconds
-      << ", \"set_up_seconds\": " << summary.setUpSeconds << ", \"solve_seconds\": " << summary.solveSeconds
-      << ", \"columns\": [";
+      << ", \"preconditioner_resident\": " << !summary.stockPreconditioner << ", \"ranks\": " << summary.ranks
+      << ", \"read_seconds\": " << summary.readSeconds << ", \"set_up_seconds\": " << summary.setUpSeconds
+      << ", \"solve_seconds\": " << summary.solveSeconds << ", \"columns\": [";
   for (const Outcome& column : result.columns)
     out << (&column == result.columns.data() ? "{" : ", {") << fieldsOf(column) << '}';
   out << "], \"warnings\": [";

@@ -14,6 +14,7 @@ struct Summary {
   double frobeniusNorm;
   int ranks;
   Teuchos::ParameterList settings;
+  bool stockPreconditioner;
   std::vector<std::string> warnings;
   Result result;
   double readSeconds, setUpSeconds, solveSeconds;

@@ -168,6 +168,8 @@ DeckParts::DeckParts(const ParameterList& deck) {
   if (findMethod(deck.name()) && !deck.isParameter("Solver Type")) found.choices.set("Solver Type", deck.name());
   if (deck.name() == "Ifpack2") {
     found.ifpack2List(deck);
+  } else if (deck.name() == "MueLu" && !deck.isParameter("Solver Type")) {
+    found.muelu = deck;
   } else {
     found.solverList(deck);
   }

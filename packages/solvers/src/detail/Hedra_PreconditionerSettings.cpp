@@ -13,6 +13,8 @@ namespace {
 
 using Teuchos::ParameterList;
 
+constexpr const char* partsKey = "partitioner: local parts";
+
 // The types of Ifpack2's factory, with the starts of the keys that each reads. A type that is not here may read any.
 const std::map<std::string, std::vector<std::string>>& keyFamilies() {
   static const std::vector<std::string> thresholds{"fact: absolute", "fact: relative", "fact: relax", "trisolver:"};
@@ -149,16 +151,23 @@ PreconditionerSettings::PreconditionerSettings(const std::string& name, const Pa
   }
   if (keyFamilies().count(type) > 0) keys = applicableKeys(type, keys, warnings);
   if (type == "SCHWARZ") checkSubdomainSolver(keys, warnings);
+  ParameterList asked = keys;
+  const bool linearBlocks = type == "BLOCK RELAXATION" && asked.get("partitioner: type", "linear") == "linear";
+  if (linearBlocks && !keys.isParameter(partsKey)) {
+    if (normalised(name) == "blockjacobi") {
+      keys.set(partsKey, BlockJacobi<>::validParameters().get<int>(partsKey));
+    } else {
+      warnings.push_back(text("without \"", partsKey, "\", Ifpack2 factorises all of a rank's rows as one block."));
+    }
+  }
   if (stock) return;
 
-  ParameterList asked = keys;
   const bool jacobi = normalised(asked.get("relaxation: type", "Jacobi")) == "jacobi";
   if ((type == "RELAXATION" || type == "DIAGONAL") && jacobi && covers(Jacobi<>::validParameters(), keys))
     kind = Kind::Jacobi;
   if (type == "CHEBYSHEV" && covers(Chebyshev<>::validParameters(), keys)) kind = Kind::Chebyshev;
-  if (type == "BLOCK RELAXATION" && jacobi && covers(BlockJacobi<>::validParameters(), keys) &&
-      asked.get("partitioner: type", "linear") == "linear") {
-    const int parts = asked.get("partitioner: local parts", 1);
+  if (linearBlocks && jacobi && keys.isParameter(partsKey) && covers(BlockJacobi<>::validParameters(), keys)) {
+    const int parts = keys.get<int>(partsKey);
     if (parts < 0 && parts >= -BlockJacobi<>::largestBlock) kind = Kind::BlockJacobi;
   }
 }
