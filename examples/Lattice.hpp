@@ -32,7 +32,8 @@ Vector sampled(const RCP<const Map>& map, int n, const Function& function) {
   const double h = 1.0 / (n + 1);
   const auto sample = KOKKOS_LAMBDA(int row) {
     const GO i = first + row;
-    values(row, 0) = function((i % n + 1) * h, (i / n % n + 1) * h, (i / n / n + 1) * h);
+    const auto a = i % n, b = i / n % n, c = i / n / n;
+    values(row, 0) = function((a + 1) * h, (b + 1) * h, (c + 1) * h);
   };
   Kokkos::parallel_for("sample", Range(0, values.extent_int(0)), sample);
   return samples;

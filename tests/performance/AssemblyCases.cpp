@@ -77,8 +77,8 @@ void timeStrategies(const Run& run, const Hedra::ElementMesh<>& mesh, const Func
   Vector expected = signature(A);
   if (run.comm->getSize() == 1) {
     const auto stock = stockMatrix(mesh.graph());
-    peers = {{"stock", std::min(run.seconds([&] { stockElementFill<Corners, true>(*stock, mesh, functor); }),
-                                run.seconds([&] { stockElementFill<Corners, false>(*stock, mesh, functor); }))}};
+    peers = {{"stock by row", run.seconds([&] { stockElementFill<Corners, true>(*stock, mesh, functor); })},
+             {"stock by element", run.seconds([&] { stockElementFill<Corners, false>(*stock, mesh, functor); })}};
     expected = signature(*stock);
   }
   const auto time = [&](const char* variant, const Work& work) {
@@ -199,7 +199,9 @@ void setUp(const Run& run) {
   const auto entries = static_cast<double>(nodes.size()) * cube.corners;
   run.report("mesh, graph and plan", planning, 0, {},
              {{"peak_bytes_per_entry", memory.peak() / entries}, {"kept_bytes_per_entry", memory.now() / entries}});
-  run.report("colouring", run.once([&] { mesh->colouring(); }), 0, {}, {{"colours", mesh->colouring().colours()}});
+  int colours = 0;
+  const double colouring = run.once([&] { colours = mesh->colouring().colours(); });
+  run.report("colouring", colouring, 0, {}, {{"colours", colours}});
 }
 
 void read(const Run& run) {

@@ -12,7 +12,7 @@ struct Lattice {
     for (int e = 0; e < 27; ++e) {
       const int a = e % 3 - 1, b = e / 3 % 3 - 1, c = e / 9 - 1;
       const bool inside = i + a >= 0 && i + a < n && j + b >= 0 && j + b < n && k + c >= 0 && k + c < n;
-      if (inside && (points == 27 || a * a + b * b + c * c <= 1)) visit(row, row + a + n * (b + n * c));
+      if (inside && (points == 27 || a * a + b * b + c * c <= 1)) visit(row, row + a + n * (b + GO{n} * c));
     }
     if (row % 16 >= hubs) return;
     const GO hub = GO{n} * n * n / hubs * (row % 16);

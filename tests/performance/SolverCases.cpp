@@ -85,9 +85,10 @@ void reportIteration(const Run& run, const std::string& variant, const Iteration
   constexpr double roundingLevel = 1e-9;
   std::vector<Timing> timings;
   for (const Iteration& peer : peers) {
-    // BiCGStab amplifies rounding, so its residuals agree only in size.
+    // BiCGStab amplifies rounding, so its residuals agree only in size. CG's oscillates, and feels the rounded weights
+    // of Hedra's Jacobi.
     run.check(peer.timing.name, ours.residual + roundingLevel, peer.residual + roundingLevel,
-              run.name == "bicgstab" ? 0.99 : 0.02);
+              run.name == "bicgstab" ? 0.99 : 0.1);
     timings.push_back(peer.timing);
   }
   run.report(variant, ours.timing.seconds, bytes, timings, figures);
@@ -106,6 +107,7 @@ void timeStencilCg(const Run& run, const Hedra::Grid<3>& grid, const Physics& ph
   FixedMatrix<> A = free.assemble();
   const double matrixBytes = 12 * entriesIn(A) + 8 * rowsIn(A) + static_cast<double>(A.graph().analysisBytes());
   memory.reset();
+  run.check("the assembled solve", ours.residual + 1e-9, hedraIteration(run, A, "cg").residual + 1e-9, 0.02);
   reportIteration(run, "stencil", ours, 84 * rowsIn(A), peerIterations(run, A, "cg"),
                   {{"share_of_assembled_memory", freeBytes / (freeBytes + matrixBytes)}});
 }

@@ -1,6 +1,7 @@
 #include "Hedra_FixedMatrix.hpp"
 
 #include "Hedra_Ordering.hpp"
+#include "detail/Hedra_GroupSums.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 #include "detail/Hedra_StoredProducts.hpp"
 
@@ -13,35 +14,47 @@ RCP<const typename Matrix::crs_graph_type> graphToAdopt(const RCP<Matrix>& matri
   if (!nonNull(matrix, "a matrix")->isFillComplete()) {
     throw Error("A FixedMatrix adopts a finished matrix: call its fillComplete() first.");
   }
-  if (!matrix->isStorageOptimized()) {
+  together(*matrix->getComm(), [&] {
+    // Tpetra never calls the storage of a rank without rows optimised.
+    if (matrix->isStorageOptimized() || localSize(*matrix->getRowMap()) == 0) return;
     throw Error("A FixedMatrix needs packed storage: call fillComplete() without \"Optimize Storage\" set to false.");
-  }
+  });
   return matrix->getCrsGraph();
 }
+
+template <class Scalar>
+struct ColumnTerms {
+  const std::uint64_t* entries;
+  const std::size_t* offsets;
+  const Scalar *values, *x;
+  Scalar *y, *ghosts;
+  int owned;
+  Scalar alpha, beta;
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar term(std::size_t k) const {
+    const std::uint64_t row = entries[k] >> 32U;
+    return values[offsets[row] + (entries[k] & UINT32_MAX)] * x[row];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar initial(int) const { return 0; }
+  KOKKOS_FORCEINLINE_FUNCTION void store(int c, Scalar sum) const {
+    if (c < owned) {
+      y[c] = alpha * sum + (beta == 0 ? 0 : beta * y[c]);
+    } else {
+      ghosts[c - owned] = alpha * sum;
+    }
+  }
+};
 
 // y = alpha A^T x + beta y. Each column gathers its entries, so there are no atomics and the sum has a fixed order.
 template <class Scalar, class LO, class GO, class Node>
 void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<Scalar, LO, GO, Node>& A,
                         const Scalar* x, Scalar* y, Scalar alpha, Scalar beta) {
   GraphState<LO, GO, Node>& graph = A.graph.state();
-  const Scalar* values = A.read();
-  const std::size_t *starts = graph.transposed().offsets.data(), *offsets = graph.finder.offsets;
-  const std::uint64_t* entries = graph.transposed().items.data();
+  const auto& columns = graph.transposed();
   const int owned = graph.columns->owned(), length = localSize(*graph.columns->domainMap());
-  Scalar* ghosts = A.halo.ghosts();
-  forEach<Node>(
-      "Hedra::transposed apply", exec, graph.columns->size(), KOKKOS_LAMBDA(int c) {
-        Scalar sum = 0;
-        for (std::size_t k = starts[c]; k < starts[c + 1]; ++k) {
-          const std::uint64_t row = entries[k] >> 32U;
-          sum += values[offsets[row] + (entries[k] & UINT32_MAX)] * x[row];
-        }
-        if (c < owned) {
-          y[c] = alpha * sum + (beta == 0 ? 0 : beta * y[c]);
-        } else {
-          ghosts[c - owned] = alpha * sum;
-        }
-      });
+  sumGroups<Scalar, 1>("Hedra::transposed apply", exec, columns.offsets.data(), graph.columns->size(),
+                       ColumnTerms<Scalar>{columns.items.data(), graph.finder.offsets, A.read(), x, y, A.halo.ghosts(),
+                                           owned, alpha, beta});
   forEach<Node>(
       "Hedra::scale", exec, length - owned,
       KOKKOS_LAMBDA(int i) { y[owned + i] = beta == 0 ? 0 : beta * y[owned + i]; });
@@ -98,7 +111,9 @@ std::optional<std::uint64_t> FixedMatrix<Scalar, LO, GO, Node>::revision() const
 template <class Scalar, class LO, class GO, class Node>
 void FixedMatrix<Scalar, LO, GO, Node>::sweep(const execution_space& exec, const Scalar* x,
                                               const Detail::SweepPass<Scalar>& pass) const {
-  const Detail::StoredProducts<Scalar> products{graph().state().analysis.view(), state_->read()};
+  const Detail::StoredProducts<Scalar> products(graph().state().analysis, state_->read(), state_->segmentSums.data());
+  const execution_space usual;
+  const Detail::DefaultInstanceTurn<execution_space> turn(state_->sharesScratch() ? exec : usual);
   std::visit(
       [&](const auto& chosen) {
         Detail::sweepTiles("Hedra::sweep", exec, graph().state(), state_->halo, products, x, chosen);
@@ -126,8 +141,13 @@ void FixedMatrix<Scalar, LO, GO, Node>::multiply(const execution_space& exec, co
   const Columns columns{count, static_cast<std::size_t>(readable(X, 1) - x),
                         static_cast<std::size_t>(state_->halo.plan().ghosts()),
                         static_cast<std::size_t>(writable(Y, 1) - y)};
+  const execution_space usual;
+  const DefaultInstanceTurn<execution_space> turn(state_->sharesScratch() ? exec : usual);
+  if (const std::size_t sums = graph().state().analysis.tilesOfSegments().size() * count;
+      state_->segmentSums.size() < sums)
+    state_->segmentSums = uninitialised<Scalar, Node>("Hedra::segment sums", sums);
   sweepTiles("Hedra::sweep columns", exec, graph().state(), state_->halo,
-             StoredProducts<Scalar>{graph().state().analysis.view(), state_->read()}, x,
+             StoredProducts<Scalar>(graph().state().analysis, state_->read(), state_->segmentSums.data()), x,
              ApplyPass<Scalar>{{}, y, alpha, beta, y}, columns);
 }
 

@@ -41,8 +41,8 @@ auto ColumnSpace<LO, GO, Node>::makeGraph(const RCP<const Map>& rowMap, const Gr
     Teuchos::Array<int> owners(ghostOwners_);
     importer = Teuchos::rcp(new typename Graph::import_type(domainMap(), columnMap_, owners));
   }
-  return Teuchos::rcp(new Graph(typename Graph::local_graph_device_type(rows.items, rows.offsets), rowMap, columnMap_,
-                                domainMap(), rowMap, importer, Teuchos::null));
+  return Teuchos::rcp(new GraphAccess<Graph>(typename Graph::local_graph_device_type(rows.items, rows.offsets), rowMap,
+                                             columnMap_, domainMap(), rowMap, importer, Teuchos::null));
 }
 
 template <class LO, class GO, class Node>

@@ -1,5 +1,6 @@
 #include "detail/Hedra_CooPlan.hpp"
 
+#include "detail/Hedra_GroupSums.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 
 namespace Hedra::Detail {
@@ -19,69 +20,16 @@ struct PermutePass : PassBase<Scalar, 0> {
   }
 };
 
-// A GPU team first fetches the values of its entries into scratch memory, a window at a time, with all threads busy
-// however the values are spread over entries.
 template <class Scalar>
-struct SumRepeats : TeamBody {
-  static constexpr int perThread = 4, chunk = perThread * gpuTeamSize, inFlight = 6,
-                       window = 2 * inFlight * gpuTeamSize;
-  const int *sources, *starts;
+struct RepeatedValues {
+  const int* sources;
   const Scalar* values;
   FillTargets<Scalar> targets;
-  int entries;
   bool keep;
 
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    if constexpr (Team::size == 1) {
-      const Share share(team, entries);
-      for (int k = share.begin; k < share.end; ++k) {
-        Scalar sum = keep ? targets.entry(k) : 0;
-        for (int s = starts[k]; s < starts[k + 1]; ++s) sum += values[sources[s]];
-        targets.entry(k) = sum;
-      }
-    } else {
-      const int first = team.index * chunk, count = smaller(+chunk, entries - first), past = starts[first + count];
-      int begin[perThread], end[perThread];
-      Scalar sums[perThread];
-      HEDRA_UNROLL
-      for (int u = 0; u < perThread; ++u) {
-        const int k = first + smaller(team.thread + u * Team::size, count - 1);
-        begin[u] = starts[k];
-        end[u] = starts[k + 1];
-        sums[u] = keep ? targets.entry(k) : 0;
-      }
-      auto* fetched = static_cast<Scalar*>(team.scratch);
-      for (int from = starts[first]; from < past;) {
-        const int length = smaller(+window, past - from);
-        team.barrier();
-        fetch(team, sources + from, length, fetched);
-        team.barrier();
-        HEDRA_UNROLL
-        for (int u = 0; u < perThread; ++u) {
-          for (int s = larger(begin[u] - from, 0); s < smaller(end[u] - from, length); ++s) sums[u] += fetched[s];
-        }
-        from += length;
-      }
-      HEDRA_UNROLL
-      for (int u = 0; u < perThread; ++u) {
-        if (team.thread + u * Team::size < count) targets.entry(first + team.thread + u * Team::size) = sums[u];
-      }
-    }
-  }
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const int* wanted, int length, Scalar* fetched) const {
-    for (int s = team.thread; s < length; s += inFlight * Team::size) {
-      Scalar held[inFlight];
-      HEDRA_UNROLL
-      for (int u = 0; u < inFlight; ++u) held[u] = values[wanted[smaller(s + u * Team::size, length - 1)]];
-      HEDRA_UNROLL
-      for (int u = 0; u < inFlight; ++u) {
-        if (s + u * Team::size < length) fetched[s + u * Team::size] = held[u];
-      }
-    }
-  }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar term(int s) const { return values[sources[s]]; }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar initial(int k) const { return keep ? targets.entry(k) : 0; }
+  KOKKOS_FORCEINLINE_FUNCTION void store(int k, Scalar sum) const { targets.entry(k) = sum; }
 };
 
 template <class Node>
@@ -131,11 +79,8 @@ void CooPlan<Node>::sumAll(const Exec& exec, const Scalar* values, const FillTar
     return runPointwise<Node>("Hedra::COO", exec, nullptr, entries_,
                               PermutePass<Scalar>{{}, sources_.data(), values, targets, keep});
   }
-  using Body = SumRepeats<Scalar>;
-  constexpr int scratch = Body::window * sizeof(Scalar);
-  launchTeams("Hedra::COO with repeats", exec,
-              teamsFor<Body, PassBase<Scalar, 0>>(exec, divideUp(entries_, Body::chunk), scratch), scratch,
-              Body{{}, sources_.data(), starts_.data(), values, targets, entries_, keep});
+  sumGroups<Scalar, 4>("Hedra::COO with repeats", exec, starts_.data(), entries_,
+                       RepeatedValues<Scalar>{sources_.data(), values, targets, keep});
 }
 
 template <class Node>

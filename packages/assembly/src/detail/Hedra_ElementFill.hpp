@@ -15,7 +15,7 @@ Strategy strategyFor(const Kernel& kernel, const Exec& exec) {
   if (kernel.strategy != Strategy::Default) return kernel.strategy;
   if (Kernel::form == ElementForm::Row) return Strategy::Gathered;
   if (!isGpu<Exec>) return exec.concurrency() == 1 ? Strategy::Atomic : Strategy::Coloured;
-  return Kernel::form == ElementForm::Matrix && Kernel::size <= 4 ? Strategy::Gathered : Strategy::Coloured;
+  return Kernel::form == ElementForm::Matrix && Kernel::size <= 8 ? Strategy::Gathered : Strategy::Coloured;
 }
 
 // A GPU adds atomically even within a colour, as it then need not wait for the old value.

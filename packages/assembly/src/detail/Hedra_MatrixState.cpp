@@ -24,6 +24,7 @@ MatrixState<Scalar, LO, GO, Node>::MatrixState(FixedGraph<LO, GO, Node> fixed, c
       crs(existing.is_null() ? zeroMatrix<Matrix>(graph.state()) : existing),
       adopted(!existing.is_null()),
       halo(graph.state().columns->haloPlan()),
+      segmentSums("Hedra::segment sums", graph.state().analysis.tilesOfSegments().size()),
       shared_(*graph.state().sharedRows),
       rowMap_(crs->getRowMap(), "the matrix's row map") {}
 

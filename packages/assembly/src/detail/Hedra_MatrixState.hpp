@@ -40,12 +40,16 @@ class MatrixState : public std::enable_shared_from_this<MatrixState<Scalar, LO, 
   void send(const Exec& exec, const FillTargets<Scalar>& targets, bool withLoads);
   void close(const Exec& exec);
 
+  // Whether applies on different instances must take turns.
+  bool sharesScratch() const { return segmentSums.size() > 0; }
+
   const FixedGraph<LO, GO, Node> graph;
   const RCP<Matrix> crs;
   const bool adopted;
   Halo<Scalar, Node> halo;
   std::uint64_t fills = 0, constrainings = 0;  // the second counts those fills that only applied Dirichlet conditions
   bool pointersTaken = false;
+  DeviceArray<Scalar, Node> segmentSums;       // for each segment of a long row, and each of several vectors
   DeviceArray<std::int64_t, Node> strayEntry;  // the record of an Inserter; made on first use
 
  private:

@@ -7,66 +7,135 @@
 namespace Hedra::Detail {
 
 template <class Scalar>
-struct StoredProducts {
-#ifndef HEDRA_X_TEAMS
-#define HEDRA_X_TEAMS 8
-#endif
-  static constexpr int teamsPerMultiprocessor = HEDRA_X_TEAMS;
+struct OwnedOperand {
+  const Scalar* x;
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int column) const { return x[column]; }
+};
+
+// For shaped tiles that read no ghost, on a GPU. It needs so few registers that more teams wait for memory at once.
+template <class Scalar>
+struct LeanProducts {
+  static constexpr int teamsPerMultiprocessor = 12;
   Tiles graph;
   const Scalar* values;
 
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION const Scalar* begin(const Team& team, const Tile& tile) const {
+    return team.beginStaging(values + tile.firstEntry, tile.entries);
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION Scalar onGpu(const Team& team, const Tile& tile, const Scalar* staged,
+                                           const Operand<Scalar>& x, int) const {
+    const TileRow row = graph.shapedRow(tile, smaller(team.thread, tile.rows - 1));
+    team.endStaging();
+    return rowTimes(row, ShapeBatch{row.columns}, staged + row.start, OwnedOperand<Scalar>{x.owned});
+  }
+};
+
+template <class Scalar>
+struct StoredProducts {
+  static constexpr int teamsPerMultiprocessor = 8;
+  static constexpr bool hasLeanForm = true;
+  Tiles graph;
+  const Scalar* values;
+  int scratchBytes, segments;
+  const int* tilesOfSegments;
+  Scalar* segmentSums;
+
+  template <class Node>
+  StoredProducts(const GraphAnalysis<Node>& analysis, const Scalar* stored, Scalar* sums)
+      : graph(analysis.view()),
+        values(stored),
+        scratchBytes(analysis.template productScratchBytes<Scalar>()),
+        segments(analysis.tilesOfSegments().extent_int(0)),
+        tilesOfSegments(analysis.tilesOfSegments().data()),
+        segmentSums(sums) {}
+
+  LeanProducts<Scalar> lean() const { return {graph, values}; }
+
+  // On a GPU many teams share a long row: before a sweep, each sums one segment of it.
+  template <class ColumnSet>
+  struct SumSegments : TeamBody {
+    StoredProducts products;
+    Operand<Scalar> x;
+    ColumnSet columns;
+    bool readsGhosts;
+
+    template <class Team>
+    KOKKOS_FUNCTION void operator()(const Team& team) const {
+      const Tile tile = products.graph.tiles[products.tilesOfSegments[team.index]];
+      if (tile.readsGhosts != readsGhosts) return;
+      const int first = (team.index - static_cast<int>(tile.firstExtra / segmentEntries)) * segmentEntries;
+      for (int j = 0; j < columns.count; ++j) {
+        Scalar sum = 0;
+        products.forTerms(team, tile, first, first + smaller(+segmentEntries, tile.entries - first), columns.of(x, j),
+                          [&](int, Scalar term) { sum += term; });
+        sum = acrossTeam<PassBase<Scalar, 1>>(team, {{sum}})[0];
+        if (team.thread == 0) products.segmentSums[j * team.count + team.index] = sum;
+      }
+    }
+  };
+
+  template <class Exec, class ColumnSet>
+  void prepare([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Operand<Scalar>& x,
+               [[maybe_unused]] const ColumnSet& columns, [[maybe_unused]] bool readsGhosts) const {
+    if constexpr (isGpu<Exec>)
+      launchTeams("Hedra::long rows", exec, segments, gpuTeamSize * sizeof(Scalar),
+                  SumSegments<ColumnSet>{{}, *this, x, columns, readsGhosts});
+  }
+
+  // Where a tile has few rows, `parts` threads share each.
   struct Staged {
     TileRow row;
     const Scalar* values;
+    int part, parts;
   };
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION Staged begin(const Team& team, const Tile& tile) const {
     const Scalar* from = values + tile.firstEntry;
-    if (tile.kind == TileKind::Shaped) from = team.beginStaging(from, tile.entries);
-    return {graph.row(tile, smaller(team.thread, tile.rows - 1)), from};
+    if (!byRows(tile)) return {graph.row(tile, smaller(team.thread, tile.rows - 1)), from, 0, 1};
+    const bool shared = tile.rows <= Team::size / 2;
+    const int part = shared ? team.thread / tile.rows : team.thread < tile.rows ? 0 : 1;
+    Staged staged{graph.row(tile, team.thread - part * tile.rows), team.beginStaging(from, tile.entries), part,
+                  shared ? Team::size / tile.rows : 1};
+    if (tile.kind == TileKind::Narrow) {
+      staged.row.base = tile.edgeColumn;
+      staged.row.columns = team.beginStaging(reinterpret_cast<const int*>(graph.narrow + tile.firstExtra),
+                                             divideUp(tile.entries, 2), afterValues(tile));
+    } else if (tile.kind == TileKind::Plain) {
+      staged.row.columns = team.beginStaging(graph.columns + tile.firstEntry, tile.entries, afterValues(tile));
+    }
+    if (part >= staged.parts) staged.row.length = 0;
+    return staged;
   }
 
   // Called by all threads; each gets its own row's product.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION Scalar onGpu(const Team& team, const Tile& tile, const Staged& staged,
-                                           const Operand<Scalar>& x) const {
-    if (tile.kind == TileKind::Shaped) {
-      team.endStaging();
-      return team.thread < tile.rows ? shapedRowTimes(staged.row, staged.values + staged.row.start, x) : 0;
-    }
-    // Without shapes, threads share out the entries, so that columns are read coalesced and rows may differ in length.
-    auto* terms = static_cast<Scalar*>(team.scratch);
-    const bool isLong = tile.kind == TileKind::Long;
-    constexpr int inFlight = 4;
+                                           const Operand<Scalar>& x, int j) const {
+    if (!byRows(tile)) return byEntries(team, tile, staged.row, x, j);
+    team.endStaging();
+    const TileRow& row = staged.row;
+    const Scalar* v = staged.values + row.start;
     Scalar sum = 0;
-    team.barrier();
-    for (int first = team.thread; first < tile.entries; first += inFlight * Team::size) {
-      int columns[inFlight];
-      Scalar held[inFlight];
-      HEDRA_UNROLL
-      for (int u = 0; u < inFlight; ++u) {
-        const int k = smaller(first + u * Team::size, tile.entries - 1);
-        columns[u] = tile.kind == TileKind::Narrow ? tile.leastColumn + graph.narrow[tile.firstExtra + k]
-                                                   : graph.columns[tile.firstEntry + k];
-        held[u] = staged.values[k];
-      }
-      HEDRA_UNROLL
-      for (int u = 0; u < inFlight; ++u) held[u] *= x(columns[u]);
-      HEDRA_UNROLL
-      for (int u = 0; u < inFlight; ++u) {
-        if (first + u * Team::size >= tile.entries) break;
-        if (isLong) {
-          sum += held[u];
-        } else {
-          terms[first + u * Team::size] = held[u];
-        }
-      }
+    if (tile.kind == TileKind::Shaped && !tile.readsGhosts) {
+      sum = rowTimes(row, ShapeBatch{row.columns}, v, From{x.owned}, staged.part, staged.parts);
+    } else if (tile.kind == TileKind::Shaped) {
+      sum = rowTimes(row, ShapeBatch{row.columns}, v, x, staged.part, staged.parts);
+    } else if (tile.kind == TileKind::Narrow) {
+      const auto* columns = reinterpret_cast<const std::uint16_t*>(row.columns);
+      sum = rowTimes(row, ListBatch<std::uint16_t>{columns + row.start}, v, x, staged.part, staged.parts);
+    } else {
+      sum = rowTimes(row, ListBatch<int>{row.columns + row.start}, v, x, staged.part, staged.parts);
     }
-    if (isLong) return acrossTeam<PassBase<Scalar, 1>>(team, {{sum}})[0];
+    if (staged.parts == 1) return sum;
+    Scalar* sums = static_cast<Scalar*>(team.scratch) + scratchBytes / sizeof(Scalar) - Team::size;
+    sums[team.thread] = sum;
     team.barrier();
-    if (team.thread >= tile.rows) return 0;
-    for (int k = 0; k < staged.row.length; ++k) sum += terms[staged.row.start + k];
+    if (staged.part != 0) return 0;
+    for (int part = 1; part < staged.parts; ++part) sum += sums[team.thread + part * tile.rows];
     return sum;
   }
 
@@ -74,15 +143,61 @@ struct StoredProducts {
     if (tile.readsGhosts) return rowByRow(tile, graph.columns + tile.firstEntry, x, sums);
     if (tile.kind == TileKind::Shaped) return shapedOnCpu(tile, x.owned, sums);
     if (tile.kind == TileKind::Narrow)
-      return rowByRow(tile, graph.narrow + tile.firstExtra, From{x.owned + tile.leastColumn}, sums);
+      return rowByRow(tile, graph.narrow + tile.firstExtra, From{x.owned + tile.edgeColumn}, sums);
     rowByRow(tile, graph.columns + tile.firstEntry, From{x.owned}, sums);
   }
 
  private:
-  struct From {
-    const Scalar* x;
-    KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int column) const { return x[column]; }
-  };
+  using From = OwnedOperand<Scalar>;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool byRows(const Tile& tile) const {
+    return tile.kind == TileKind::Shaped || (graph.stagesColumns && tile.kind < TileKind::Ragged);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static int afterValues(const Tile& tile) {
+    return (tile.entries * static_cast<int>(sizeof(Scalar)) / stagingSlack + 2) * stagingSlack;
+  }
+
+  // Threads share out some of a tile's entries, and call use(entry, its value times x).
+  template <class Team, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void forTerms(const Team& team, const Tile& tile, int begin, int end,
+                                            const Operand<Scalar>& x, const Use& use) const {
+    constexpr int inFlight = 4;
+    for (int first = begin + team.thread; first < end; first += inFlight * Team::size) {
+      int columns[inFlight];
+      Scalar held[inFlight];
+      HEDRA_UNROLL
+      for (int u = 0; u < inFlight; ++u) {
+        const std::size_t k = tile.firstEntry + smaller(first + u * Team::size, end - 1);
+        columns[u] = graph.columns[k];
+        held[u] = values[k];
+      }
+      HEDRA_UNROLL
+      for (int u = 0; u < inFlight; ++u) held[u] *= x(columns[u]);
+      HEDRA_UNROLL
+      for (int u = 0; u < inFlight; ++u) {
+        if (first + u * Team::size < end) use(first + u * Team::size, held[u]);
+      }
+    }
+  }
+
+  // For rows that may differ much in length.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION Scalar byEntries(const Team& team, const Tile& tile, const TileRow& row,
+                                               const Operand<Scalar>& x, int j) const {
+    Scalar sum = 0;
+    if (tile.kind == TileKind::Long) {
+      const Scalar* sums = segmentSums + j * segments + tile.firstExtra / segmentEntries;
+      for (int s = team.thread; s < divideUp(tile.entries, +segmentEntries); s += Team::size) sum += sums[s];
+      return acrossTeam<PassBase<Scalar, 1>>(team, {{sum}})[0];
+    }
+    auto* terms = static_cast<Scalar*>(team.scratch);
+    team.barrier();
+    forTerms(team, tile, 0, tile.entries, x, [&](int k, Scalar term) { terms[k] = term; });
+    team.barrier();
+    if (team.thread >= tile.rows) return 0;
+    for (int k = 0; k < row.length; ++k) sum += terms[row.start + k];
+    return sum;
+  }
 
   template <class Index, class Reader>
   KOKKOS_FUNCTION void rowByRow(const Tile& tile, const Index* columns, const Reader x, Scalar* sums) const {

@@ -20,7 +20,8 @@ struct TileFill : TeamBody {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     if constexpr (Team::size == 1) {
       const Share share(team, tiles);
-      for (int t = share.begin; t < share.end; ++t) inPlace(team, graph.tiles[t]);
+      const TileFill mine = *this;  // a copy that no store can alias
+      for (int t = share.begin; t < share.end; ++t) mine.inPlace(team, graph.tiles[t]);
     } else {
       const Tile tile = graph.tiles[team.index];
       if (tile.kind == TileKind::Long) return inPlace(team, tile);

@@ -12,7 +12,9 @@ KOKKOS_INLINE_FUNCTION int cutStretch(const LocalCsr& graph, int begin, int end,
   for (int r = begin; r < end; ++count) {
     const std::size_t first = graph.offsets[r];
     const int past = lowerBound(graph.offsets, r + 1, r + smaller(tileRows, end - r) + 1, first + capacity + 1) - 1;
-    const int rows = larger(past - r, 1), entries = static_cast<int>(graph.offsets[r + rows] - first);
+    // A tile that cannot have a row for each thread gets a number of rows that the threads can share evenly.
+    const int fitting = larger(past - r, 1), rows = past == end ? fitting : tileRows / divideUp(+tileRows, fitting);
+    const int entries = static_cast<int>(graph.offsets[r + rows] - first);
     if (tiles != nullptr) {
       tiles[count] = {
           first, 0, r, entries, 0, static_cast<std::uint16_t>(rows), past == r ? TileKind::Long : TileKind::Plain,
@@ -51,32 +53,37 @@ struct ClassifyTiles : TeamBody {
   std::uint16_t* starts;
 
   struct Seen {
-    int least, greatest, shaped;
+    int least, greatest, shaped, longest;
   };
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     Tile& tile = tiles[team.index];
-    Seen mine{INT_MAX, -1, shapes != nullptr ? 1 : 0};
+    Seen mine{INT_MAX, -1, shapes != nullptr ? 1 : 0, 0};
     for (int k = team.thread; k < tile.entries; k += Team::size) {
       const int column = graph.columns[tile.firstEntry + k];
-      mine = {smaller(mine.least, column), larger(mine.greatest, column), mine.shaped};
+      mine = {smaller(mine.least, column), larger(mine.greatest, column), mine.shaped, 0};
     }
     for (int r = tile.firstRow + team.thread; r < tile.firstRow + tile.rows; r += Team::size) {
       starts[r] = static_cast<std::uint16_t>(graph.offsets[r] - tile.firstEntry);
       if (shapes != nullptr && shapes[r] == noShape) mine.shaped = 0;
+      mine.longest = larger(mine.longest, graph.length(r));
     }
     auto* all = static_cast<Seen*>(team.scratch);
     all[team.thread] = mine;
     team.barrier();
     if (team.thread != 0) return;
     for (int t = 1; t < Team::size; ++t) {
-      mine = {smaller(mine.least, all[t].least), larger(mine.greatest, all[t].greatest), mine.shaped & all[t].shaped};
+      mine = {smaller(mine.least, all[t].least), larger(mine.greatest, all[t].greatest), mine.shaped & all[t].shaped,
+              larger(mine.longest, all[t].longest)};
     }
     tile.readsGhosts = mine.greatest >= ownedColumns;
-    tile.leastColumn = mine.least;
+    tile.edgeColumn = mine.least;
     if (tile.kind == TileKind::Long) return;
     if (mine.shaped != 0) {
       tile.kind = TileKind::Shaped;
+      tile.edgeColumn = mine.greatest;
+    } else if (mine.longest > 32 + 3 * tile.entries / tile.rows) {
+      tile.kind = TileKind::Ragged;
     } else if (tile.entries > 0 && mine.greatest - mine.least <= UINT16_MAX) {
       tile.kind = TileKind::Narrow;
     }
@@ -93,19 +100,21 @@ struct WriteNarrow : TeamBody {
     const Tile tile = tiles[team.index];
     if (tile.kind != TileKind::Narrow) return;
     for (int k = team.thread; k < tile.entries; k += Team::size) {
-      narrow[tile.firstExtra + k] = static_cast<std::uint16_t>(columns[tile.firstEntry + k] - tile.leastColumn);
+      narrow[tile.firstExtra + k] = static_cast<std::uint16_t>(columns[tile.firstEntry + k] - tile.edgeColumn);
     }
   }
 };
 
 // Numbers the entries of one kind of tile and returns how many they are. Tiles past the limit become plain.
+// Each tile starts at a multiple of the unit.
 template <class Node>
-std::size_t numberEntries(const DeviceArray<Tile, Node>& tiles, TileKind kind, std::size_t limit = SIZE_MAX) {
+std::size_t numberEntries(const DeviceArray<Tile, Node>& tiles, TileKind kind, std::size_t unit,
+                          std::size_t limit = SIZE_MAX) {
   const auto firsts = uninitialised<std::size_t, Node>("Hedra::tile entries", tiles.size() + 1);
   const Range<Node> all(0, tiles.size());
   Kokkos::parallel_for(
       "Hedra::count tile entries", all,
-      KOKKOS_LAMBDA(int t) { firsts(t) = tiles(t).kind == kind ? tiles(t).entries : 0; });
+      KOKKOS_LAMBDA(int t) { firsts(t) = tiles(t).kind == kind ? (tiles(t).entries + unit - 1) / unit * unit : 0; });
   const std::size_t total = countsToOffsets<Node>(firsts);
   Kokkos::parallel_for(
       "Hedra::number tile entries", all, KOKKOS_LAMBDA(int t) {
@@ -117,39 +126,58 @@ std::size_t numberEntries(const DeviceArray<Tile, Node>& tiles, TileKind kind, s
 }
 
 template <class Node>
-bool anyShaped(const DeviceArray<Tile, Node>& tiles) {
-  const auto count = static_cast<std::int64_t>(tiles.size());
-  return findFirst<Node>(
-             count, KOKKOS_LAMBDA(std::int64_t t) { return tiles(t).kind == TileKind::Shaped; }) < count;
+int countShaped(const DeviceArray<Tile, Node>& tiles) {
+  int shaped = 0;
+  Kokkos::parallel_reduce(
+      "Hedra::count shaped tiles", Range<Node>(0, tiles.size()),
+      KOKKOS_LAMBDA(int t, int& count) { count += tiles(t).kind == TileKind::Shaped ? 1 : 0; }, shaped);
+  return shaped;
 }
 
+// The most entries of a tile that fits scratch memory, or the most bytes of its columns.
 template <class Node>
-int largestInScratch(const DeviceArray<Tile, Node>& tiles) {
+int largestInScratch(const DeviceArray<Tile, Node>& tiles, bool columnBytes) {
   int largest = 0;
   Kokkos::parallel_reduce(
       "Hedra::largest tile", Range<Node>(0, tiles.size()),
       KOKKOS_LAMBDA(int t, int& most) {
-        if (tiles(t).kind != TileKind::Long) most = larger(most, tiles(t).entries);
+        const TileKind kind = tiles(t).kind;
+        const int each = !columnBytes ? 1 : kind == TileKind::Narrow ? 2 : kind == TileKind::Plain ? 4 : 0;
+        if (kind != TileKind::Long) most = larger(most, each * tiles(t).entries);
       },
       Kokkos::Max<int>(largest));
   return std::max(largest, 0);
 }
 
-// Moves the tiles that read ghosts to the end, and returns the number of the others.
 template <class Node>
-int interiorFirst(DeviceArray<Tile, Node>& tiles) {
+DeviceArray<int, Node> listSegments(const DeviceArray<Tile, Node>& tiles, std::size_t segments) {
+  const auto tileOf = uninitialised<int, Node>("Hedra::tiles of segments", segments);
+  Kokkos::parallel_for(
+      "Hedra::list segments", Range<Node>(0, tiles.size()), KOKKOS_LAMBDA(int t) {
+        if (tiles(t).kind != TileKind::Long) return;
+        for (int s = 0; s < divideUp(tiles(t).entries, +segmentEntries); ++s)
+          tileOf(tiles(t).firstExtra / segmentEntries + s) = t;
+      });
+  return tileOf;
+}
+
+// Moves the tiles that read no ghost, or only the lean ones among them, to the front, and returns their number.
+template <class Node>
+int interiorFirst(DeviceArray<Tile, Node>& tiles, bool onlyLean) {
   const DeviceArray<Tile, Node> from = tiles;
   const auto before = uninitialised<int, Node>("Hedra::interior tiles", from.size() + 1);
   const Range<Node> all(0, from.size());
   Kokkos::parallel_for(
-      "Hedra::mark interior", all, KOKKOS_LAMBDA(int t) { before(t) = from(t).readsGhosts ? 0 : 1; });
-  const int interior = countsToOffsets<Node>(before);
+      "Hedra::mark interior", all, KOKKOS_LAMBDA(int t) {
+        before(t) = !from(t).readsGhosts && (!onlyLean || from(t).kind == TileKind::Shaped) ? 1 : 0;
+      });
+  const int front = countsToOffsets<Node>(before);
   const auto to = uninitialised<Tile, Node>("Hedra::tiles", from.size());
   Kokkos::parallel_for(
       "Hedra::order tiles", all,
-      KOKKOS_LAMBDA(int t) { to(from(t).readsGhosts ? interior + t - before(t) : before(t)) = from(t); });
+      KOKKOS_LAMBDA(int t) { to(before(t + 1) > before(t) ? before(t) : front + t - before(t)) = from(t); });
   tiles = to;
-  return interior;
+  return front;
 }
 
 }  // namespace
@@ -161,15 +189,17 @@ GraphAnalysis<Node>::GraphAnalysis(const std::size_t* offsets, const int* column
   if (rows == 0) return;
   const typename Node::execution_space exec;
   const LocalCsr graph{offsets, columns, rows};
-  // A few long rows must not size the scratch memory of all teams.
-  const auto capacity =
-      static_cast<int>(std::clamp<std::size_t>((entries / rows + 2) * tileRows, 1024, maxTileEntries));
+  // A few long rows must not size the scratch memory of all teams, and a small graph must still fill a GPU.
+  constexpr int fewestTiles = 512;
+  const auto capacity = static_cast<int>(
+      std::clamp<std::size_t>(std::min((entries / rows + 2) * tileRows, entries / fewestTiles), 1024, maxTileEntries));
   tiles_ = cutIntoTiles<Node>(graph, capacity);
   starts_ = uninitialised<std::uint16_t, Node>("Hedra::row starts", rows);
   const Shapes<Node> shapes = findShapes<Node>(graph, capacity);
   launchTeams("Hedra::classify tiles", exec, tiles(), gpuTeamSize * sizeof(ClassifyTiles::Seen),
               ClassifyTiles{{}, graph, tiles_.data(), ownedColumns, shapes.ofRow.data(), starts_.data()});
-  if (anyShaped<Node>(tiles_)) {
+  const int shaped = countShaped<Node>(tiles_);
+  if (shaped > 0) {
     shapes_ = shapes.ofRow;
     table_ = shapes.table;
   }
@@ -177,12 +207,22 @@ GraphAnalysis<Node>::GraphAnalysis(const std::size_t* offsets, const int* column
   // All that is kept stays within a fifth of a double-precision CrsMatrix.
   const std::size_t budget = (entries * (sizeof(double) + sizeof(int)) + rows * sizeof(std::size_t)) / 5;
   const std::size_t room = (budget - std::min(budget, bytes())) / sizeof(std::uint16_t);
-  narrow_ =
-      uninitialised<std::uint16_t, Node>("Hedra::narrow columns", numberEntries<Node>(tiles_, TileKind::Narrow, room));
+  constexpr int pair = 2;  // narrow columns are staged as ints
+  narrow_ = uninitialised<std::uint16_t, Node>("Hedra::narrow columns",
+                                               numberEntries<Node>(tiles_, TileKind::Narrow, pair, room));
   launchTeams("Hedra::narrow columns", exec, tiles(), 0, WriteNarrow{{}, tiles_.data(), columns, narrow_.data()});
-  longRowEntries_ = numberEntries<Node>(tiles_, TileKind::Long);
-  largestTile_ = largestInScratch<Node>(tiles_);
-  interiorTiles_ = interiorFirst<Node>(tiles_);
+  longRowEntries_ = numberEntries<Node>(tiles_, TileKind::Long, segmentEntries);
+  largestTile_ = largestInScratch<Node>(tiles_, false);
+  // A few unshaped tiles must not cost all teams scratch memory.
+  stagesColumns_ = shaped < tiles() - tiles() / 4;
+  if (stagesColumns_) largestColumnBytes_ = largestInScratch<Node>(tiles_, true);
+  // Lean tiles are worth a launch of their own if they are many, and small enough that more teams then fit.
+  constexpr int manyTiles = 16384;
+  if (isGpu<typename Node::execution_space> && shaped >= manyTiles && largestTile_ <= maxTileEntries / 2)
+    leanTiles_ = interiorFirst<Node>(tiles_, true);
+  interiorTiles_ = interiorFirst<Node>(tiles_, false);
+  if (isGpu<typename Node::execution_space> && longRowEntries_ > 0)
+    tilesOfSegments_ = listSegments<Node>(tiles_, longRowEntries_ / segmentEntries);
 }
 
 #define HEDRA_INSTANCE(N) template class GraphAnalysis<N>;

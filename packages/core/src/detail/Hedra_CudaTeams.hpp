@@ -15,6 +15,13 @@ namespace Hedra::Detail {
 
 inline constexpr int gpuTeamSize = 128;
 
+// Asks for an address to be brought into the GPU's shared cache. It is only a hint.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#if defined(__CUDA_ARCH__) && HEDRA_ENABLE_CUDA_LAUNCH
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 template <class Exec>
 struct CudaLauncher;
 
@@ -42,11 +49,11 @@ struct CudaTeam {
   }
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION T* beginStaging(const T* from, int length) const {
+  KOKKOS_FORCEINLINE_FUNCTION T* beginStaging(const T* from, int length, int atByte = 0) const {
     // The copy keeps its source's place within 16 bytes, so that all but its ends move 16 bytes at a time.
     constexpr int packet = 16 / sizeof(T);
     const int skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(from) % 16 / sizeof(T));
-    T* to = static_cast<T*>(scratch) + skew;
+    T* to = static_cast<T*>(scratch) + atByte / sizeof(T) + skew;
     const int head = (packet - skew) % packet < length ? (packet - skew) % packet : length;
     const int tail = head + (length - head) / packet * packet;
     for (int k = head + thread * packet; k < tail; k += size * packet) copy<16>(to + k, from + k);

@@ -23,8 +23,9 @@ void onCopy(Space to, const char* toName, const void* toData, Space from, const 
   if (loadedTool.begin_deep_copy != nullptr) {
     loadedTool.begin_deep_copy(to, toName, toData, from, fromName, fromData, bytes);
   }
-  // Kokkos reports setting a view to a constant as a copy from a host array named "Scalar".
-  if (isHostSide(to) == isHostSide(from) || bytes == 0 || std::string_view(fromName) == "Scalar") return;
+  // Kokkos reports setting a view to a constant as a copy from a host array named "Scalar" or "(none)".
+  const std::string_view source(fromName);
+  if (isHostSide(to) == isHostSide(from) || bytes == 0 || source == "Scalar" || source == "(none)") return;
   if (isHostSide(to)) {
     note(bufferCopies > 0 ? &Transfers::buffersToHost : &Transfers::toHost, bytes, fromName);
   } else {

@@ -48,10 +48,10 @@ void writeMarket(const std::string& path, const Tpetra::CrsMatrix<Scalar, LO, GO
   if (!A.isFillComplete()) throw Error(text(path, ": a matrix is written after its fillComplete()."));
   const std::vector<GO> rows = fileNumbers(*A.getRowMap(), *A.getRangeMap()),
                         columns = fileNumbers(*A.getColMap(), *A.getDomainMap());
-  const auto graph = A.getCrsGraph()->getLocalGraphHost();
-  const std::size_t entries = rows.empty() ? 0 : graph.row_map(rows.size());
+  const std::size_t entries = A.getCrsGraph()->getLocalGraphDevice().entries.size();
   const std::vector<Scalar> values =
       toHost(DeviceSpan<const Scalar, Node>(CrsRows<Scalar, LO, GO, Node>(A).values, entries));
+  const auto graph = A.getCrsGraph()->getLocalGraphHost();
   const std::string header =
       text("%%MatrixMarket matrix coordinate real general\n", A.getRangeMap()->getGlobalNumElements(), " ",
            A.getDomainMap()->getGlobalNumElements(), " ", reduced(*A.getComm(), Teuchos::REDUCE_SUM, entries), "\n");

@@ -81,11 +81,16 @@ struct Pointwise : TeamBody {
   }
 };
 
-// One team for each piece of work, or only the resident ones on a CPU and where a reduction follows.
+// One team for each piece of work, or only the resident ones on a CPU. Where a reduction follows, each team costs a
+// sum, so a team takes several pieces. More waves of teams than one even out how long the teams take.
 template <class Body, class Pass, class Exec>
 int teamsFor(const Exec& exec, int pieces, int scratchBytes) {
   if (Pass::sums == 0 && isGpu<Exec>) return pieces;
-  return std::clamp(pieces, Pass::sums > 0 ? 1 : 0, residentTeams<Body>(exec, scratchBytes));
+  constexpr int piecesEach = 4;
+  const int resident = residentTeams<Body>(exec, scratchBytes);
+  const int mostWaves = isGpu<Exec> ? std::min(+Body::mostWaves, maxResidentTeams / resident) : 1;
+  return std::clamp(pieces, Pass::sums > 0 ? 1 : 0,
+                    std::clamp(pieces / resident / piecesEach, 1, mostWaves) * resident);
 }
 
 // Launches the pass; the caller ends the reduction.

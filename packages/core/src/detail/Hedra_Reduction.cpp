@@ -11,7 +11,7 @@ namespace {
 template <class Scalar, class Node>
 struct ReductionScratch {
   // A sweep on several ranks has two launches.
-  DeviceArray<Scalar, Node> values{"Hedra::partial sums", 2 * maxResidentTeams* maxSums};
+  DeviceArray<Scalar, Node> values{"Hedra::partial sums", std::size_t{mostLaunches} * maxResidentTeams* maxSums};
   DeviceArray<unsigned, Node> arrived{"Hedra::arrived teams", 1};
   PinnedArray<Scalar, Node> totals{"Hedra::totals", maxSums};
 };

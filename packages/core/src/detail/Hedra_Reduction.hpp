@@ -19,10 +19,11 @@
 namespace Hedra::Detail {
 
 inline constexpr int maxSums = 16;
+inline constexpr int mostLaunches = 3;  // that share one reduction
 
 template <class Scalar, int N>
 struct Sums {
-  Scalar of[N > 0 ? N : 1];
+  Scalar of[larger(N, 1)];
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar& operator[](int n) { return of[n]; }
   KOKKOS_FORCEINLINE_FUNCTION const Scalar& operator[](int n) const { return of[n]; }
@@ -138,7 +139,7 @@ struct Partials {
  private:
   template <class Team, class Pass>
   KOKKOS_FUNCTION void joinAll(const Team& team, const Pass& pass) const {
-    constexpr int inFlight = Pass::sums > 4 ? 1 : 4;
+    constexpr int inFlight = maxSums / Pass::sums;
     Kokkos::memory_fence();
     const volatile Scalar* fresh = values;
     auto all = Pass::nothing();

@@ -4,6 +4,7 @@
 // A team has `size` threads (128 on a GPU, one on a CPU), knows its `index` among `count` teams and the calling
 // `thread`, and has `scratch` memory and a barrier(). GPU teams also stage an array: beginStaging(from, length) starts
 // a coalesced copy into scratch memory, which needs 16 spare bytes, and endStaging() completes it for all threads.
+// A second array is staged from a later byte on, which is a multiple of 16.
 
 #include <algorithm>
 
@@ -16,11 +17,12 @@ inline constexpr int maxScratchBytes = 32 * 1024;
 inline constexpr int stagingSlack = 16;
 
 // No launch that ends in a reduction has more teams than this.
-inline constexpr int maxResidentTeams = 4096;
+inline constexpr int maxResidentTeams = 16384;
 
-// Bodies derive from this, and may ask for more resident teams, which caps their registers.
+// Bodies derive from this, and may ask for more resident teams, which caps their registers, and for more
+// waves of teams in a launch that ends in a reduction.
 struct TeamBody {
-  static constexpr int teamsPerMultiprocessor = 1;
+  static constexpr int teamsPerMultiprocessor = 1, mostWaves = 1;
 };
 
 struct HostTeam {
@@ -42,9 +44,9 @@ struct KokkosTeam {
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const { member.team_barrier(); }
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION T* beginStaging(const T* from, int length) const {
+  KOKKOS_FORCEINLINE_FUNCTION T* beginStaging(const T* from, int length, int atByte = 0) const {
     constexpr int inFlight = 7;
-    T* to = static_cast<T*>(scratch);
+    T* to = static_cast<T*>(scratch) + atByte / sizeof(T);
     for (int first = thread; first < length; first += inFlight * size) {
       T held[inFlight];
       HEDRA_UNROLL
@@ -89,7 +91,7 @@ int residentTeams(const Exec& exec, [[maybe_unused]] int scratchBytes) {
   if constexpr (usesCudaDirectly<Exec>) {
     return std::min(CudaLauncher<Exec>::template residentTeams<Body>(exec, scratchBytes), maxResidentTeams);
   } else if constexpr (isGpu<Exec>) {
-    return maxResidentTeams;
+    return maxResidentTeams / 8;
   } else {
     return std::min(exec.concurrency(), maxResidentTeams);
   }

@@ -85,6 +85,38 @@ int localSize(const Map& map) {
 #endif
 }
 
+// Trilinos 13 copies a new graph's columns and a new matrix's values to the host, which takes longer than the rest of
+// a set-up. Hedra hands them over afterwards, marked as current on the device. Tpetra's debug checks need them at once.
+template <class Exec>
+bool defersHostCopy() {
+  return !HEDRA_TRILINOS_AT_LEAST(14, 0) && isGpu<Exec> && !Tpetra::Details::Behavior::debug();
+}
+
+template <class Dual, class View>
+Dual currentOnDevice(const View& view) {
+  Dual dual(view, typename Dual::t_host(Kokkos::view_alloc(Kokkos::WithoutInitializing, view.label() + " (host)"),
+                                        view.size()));
+  dual.modify_device();
+  return dual;
+}
+
+template <class CrsGraph>
+class GraphAccess : public CrsGraph {
+  using Local = typename CrsGraph::local_graph_device_type;
+  static bool defers() { return defersHostCopy<typename CrsGraph::execution_space>(); }
+
+ public:
+  template <class... Maps>
+  explicit GraphAccess(const Local& local, const Maps&... maps)
+      : CrsGraph(defers() ? Local(typename Local::entries_type(), local.row_map) : local, maps...) {
+#if !HEDRA_TRILINOS_AT_LEAST(14, 0)
+    if (!defers()) return;
+    this->lclIndsUnpacked_wdv = this->lclIndsPacked_wdv = typename CrsGraph::local_inds_wdv_type(
+        currentOnDevice<typename CrsGraph::local_inds_dualv_type>(local.entries));
+#endif
+  }
+};
+
 // A CrsMatrix as Hedra needs it. Trilinos 13 keeps the two things that this takes protected: access to the values that
 // does not mark the host's copy stale, and the reset of the cached Frobenius norm.
 template <class CrsMatrix>
@@ -101,17 +133,11 @@ class CrsAccess : public CrsMatrix {
   }
   static void forgetNorm(const CrsMatrix&) {}
 #else
-  // Tpetra's own constructor copies the zeros to the host, which takes longer than the rest of a set-up.
   CrsAccess(const Teuchos::RCP<const typename CrsMatrix::crs_graph_type>& graph, const Values& values)
-      : CrsMatrix(graph, isGpu<typename CrsMatrix::execution_space> ? Values() : values) {
-    if constexpr (isGpu<typename CrsMatrix::execution_space>) {
-      using Dual = typename CrsMatrix::values_dualv_type;
-      Dual dual(values,
-                typename Dual::t_host(Kokkos::view_alloc(Kokkos::WithoutInitializing, values.label() + " (host)"),
-                                      values.size()));
-      dual.modify_device();
-      this->valuesUnpacked_wdv = this->valuesPacked_wdv = typename CrsMatrix::values_wdv_type(dual);
-    }
+      : CrsMatrix(graph, defersHostCopy<typename CrsMatrix::execution_space>() ? Values() : values) {
+    if (!defersHostCopy<typename CrsMatrix::execution_space>()) return;
+    this->valuesUnpacked_wdv = this->valuesPacked_wdv =
+        typename CrsMatrix::values_wdv_type(currentOnDevice<typename CrsMatrix::values_dualv_type>(values));
   }
 
   template <class Access>

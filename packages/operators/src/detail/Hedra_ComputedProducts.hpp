@@ -9,11 +9,15 @@ namespace Hedra::Detail {
 template <class Scalar, class LO, class GO, class Node, class Functor, class Use>
 struct ComputedProducts {
   static constexpr int teamsPerMultiprocessor = 8;
+  static constexpr bool hasLeanForm = false;
   Tiles graph;
   Numbering<LO, GO, Node> numbering;
   Scalar* longRows;
   Functor functor;
   Use use;
+
+  template <class Exec, class ColumnSet>
+  void prepare(const Exec&, const Operand<Scalar>&, const ColumnSet&, bool) const {}
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION bool begin(const Team&, const Tile&) const {
@@ -21,7 +25,8 @@ struct ComputedProducts {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION Scalar onGpu(const Team& team, const Tile& tile, bool, const Operand<Scalar>& x) const {
+  KOKKOS_FORCEINLINE_FUNCTION Scalar onGpu(const Team& team, const Tile& tile, bool, const Operand<Scalar>& x,
+                                           int) const {
     if (team.thread >= tile.rows) return 0;
     const TileRow row = graph.row(tile, team.thread);
     if (tile.kind == TileKind::Long) return compute(tile, 0, row, longRows + tile.firstExtra, x);
@@ -46,7 +51,7 @@ struct TimesOperand {
   template <class Numbers, class Scalar>
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(const Numbers&, const Tile& tile, int, const TileRow& row,
                                                 const Scalar* values, const Operand<Scalar>& x) const {
-    if (HEDRA_ON_GPU && tile.kind == TileKind::Shaped) return shapedRowTimes(row, values, x);
+    if (HEDRA_ON_GPU && tile.kind == TileKind::Shaped) return rowTimes(row, ShapeBatch{row.columns}, values, x);
     Scalar sum = 0;
     for (int k = 0; k < row.length; ++k) sum += values[k] * x(row.base + row.columns[k]);
     return sum;
