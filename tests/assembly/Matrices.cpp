@@ -101,6 +101,26 @@ HEDRA_TEST(AssemblyMatrix, AnAdoptedMatrixIsNotCopiedAndFollowsTpetra) {
   EXPECT_TRUE(actsLike(A, expected));
 }
 
+HEDRA_TEST(AssemblyMatrix, AMatrixWithFewerRowsThanRanksIsAdopted) {
+  const Sparse expected = Sparse::tridiagonal(std::max(ranks() - 1, 1));
+  const auto map = evenMap(expected.rows);
+  const auto dynamic = Teuchos::rcp(new Tpetra::CrsMatrix<>(map, 3));
+  for (const auto& [at, value] : expected.entries) {
+    if (map->isNodeGlobalElement(at.first))
+      dynamic->insertGlobalValues(at.first, Teuchos::tuple(at.second), Teuchos::tuple(value));
+  }
+  dynamic->fillComplete();
+  EXPECT_TRUE(actsLike(Hedra::FixedMatrix<>(dynamic), expected));
+
+  const auto onStaticGraph = Teuchos::rcp(new Tpetra::CrsMatrix<>(dynamic->getCrsGraph()));
+  for (const auto& [at, value] : expected.entries) {
+    if (map->isNodeGlobalElement(at.first))
+      onStaticGraph->replaceGlobalValues(at.first, Teuchos::tuple(at.second), Teuchos::tuple(value));
+  }
+  onStaticGraph->fillComplete();
+  EXPECT_TRUE(actsLike(Hedra::FixedMatrix<>(onStaticGraph), expected));
+}
+
 HEDRA_TEST(AssemblyMatrix, RowsSharedBetweenRanksAreSummed) {
   const auto all = Teuchos::rcp(new const Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(),
                                               Teuchos::tuple<GO>(0, 1, 2)(), 0, world()));
