@@ -1,6 +1,6 @@
 #pragma once
-// Teams launched by CUDA itself. Hedra_Teams.hpp has the portable twin, and doc/performance.md the measured gain.
-// It comes from four things that Kokkos does not offer: copies into scratch memory that bypass registers, an L1 cache
+// Teams launched by CUDA itself. Hedra_Teams.hpp has the portable twin.
+// This one uses four things that Kokkos does not offer: copies into scratch memory that bypass registers, an L1 cache
 // that keeps what the scratch memory does not need, the exact number of resident teams, and launches that overlap the
 // end of the kernel before.
 
