@@ -63,7 +63,8 @@ HEDRA_TEST(AssemblyElements, EveryFormAndStrategyEqualsPlainAssembly) {
 }
 
 HEDRA_TEST(AssemblyElements, TheOutcomeEqualsTpetrasOwnAssembly) {
-  const Cube cube{4, 4, Cube::Numbering::Random};
+  // Nodes have so many elements that threads of a GPU share a row.
+  const Cube cube{8, 4, Cube::Numbering::Random};
   const Hedra::ElementMesh<> mesh = cube.mesh(world());
   const std::vector<GO> nodes = Hedra::Detail::toHost(cube.connectivity(*world()));
   Tpetra::CrsMatrix<> stock(mesh.map(), 200);
@@ -73,11 +74,15 @@ HEDRA_TEST(AssemblyElements, TheOutcomeEqualsTpetrasOwnAssembly) {
   }
   stock.fillComplete();
   Hedra::FixedMatrix<> A(mesh.graph());
+  Vector b(mesh.map());
+  b.putScalar(notANumber);
   const int offset = rank();
-  mesh.fill(A, Hedra::byRow<4>(KOKKOS_LAMBDA(Hedra::ElementRow<4> & row) {
-              for (int j = 0; j < 4; ++j) row[j] = uniform(16 * row.element() + 4 * row.index() + j + offset);
+  mesh.fill(A, b, Hedra::byRow<4>(KOKKOS_LAMBDA(Hedra::ElementRow<4> & row) {
+              for (int j = 0; j < 4; ++j)
+                row.load() += row[j] = uniform(16 * row.element() + 4 * row.index() + j + offset);
             }));
   EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), Sparse::of(stock)));
+  EXPECT_TRUE(near(b, applied(stock, Values(cube.nodes(), 1))));
   EXPECT_EQ(A.crsMatrix()->getGlobalNumEntries(), stock.getGlobalNumEntries());
 }
 

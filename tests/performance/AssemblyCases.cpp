@@ -194,7 +194,7 @@ void setUp(const Run& run) {
   std::optional<Hedra::ElementMesh<>> mesh;
   const double planning = run.once([&] {
     mesh.emplace(gridMap(run), std::vector<Hedra::ElementBlock<>>{{nodes, cube.corners}}).graph();
-    mesh->state().blocks[0].cornersOfNodes(mesh->state().localNodes());
+    mesh->state().slots(mesh->state().blocks[0], Hedra::Detail::CornerOrder::ByNode);
   });
   const auto entries = static_cast<double>(nodes.size()) * cube.corners;
   run.report("mesh, graph and plan", planning, 0, {},

@@ -79,6 +79,21 @@ TEST_F(SolversPublic, S9HardSystemsGetAnHonestVerdict) {
   EXPECT_TRUE(std::all_of(stuck.x.begin(), stuck.x.end(), [](double value) { return std::isfinite(value); }));
 }
 
+// The textbook's BiCGStab diverges on west0067, and on olm1000 for every other change in the last bit of b.
+TEST_F(SolversPublic, BiCgStabKeepsTheDigitsOfItsCoefficients) {
+  if (ranks() > 1) GTEST_SKIP() << "it takes many iterations";
+  for (const auto& [name, preconditioner] : {std::pair{"west0067", "None"}, {"olm1000", "Jacobi"}}) {
+    const Hedra::FixedMatrix<> A = matrix(name);
+    for (unsigned seed = 0; seed < 4; ++seed) {
+      Values b = applied(A, ones(A));
+      const Values noise = randomValues(b.size(), seed);
+      for (std::size_t i = 0; i < b.size(); ++i) b[i] *= 1 + 4e-16 * noise[i];
+      const Solved solved = judged(A, deck("BiCGStab", preconditioner, 1e-8).set("Maximum Iterations", 10000), b);
+      EXPECT_TRUE(solved.converged()) << name << ", seed " << seed << ": " << solved;
+    }
+  }
+}
+
 // Rounding alone moves BiCGStab's count by a factor of two on the hard ones, so it is compared over several b.
 TEST_F(SolversPublic, ResidentMethodsConvergeWhereTheirTwinsDo) {
   if (ranks() > 1 || onGpu) GTEST_SKIP() << "the stock methods take long";
@@ -93,17 +108,18 @@ TEST_F(SolversPublic, ResidentMethodsConvergeWhereTheirTwinsDo) {
       int ours = 0, theirs = 0;
       for (unsigned seed = 0; seed < (method == "BiCGStab" ? 5U : 1U); ++seed) {
         const Values b = applied(A, seed == 0 ? ones(A) : randomValues(diagonal.size(), seed));
-        const Solved twin = judged(
-            A, deck(method, preconditioner, 1e-8).set("Use Stock Method", true).set("Maximum Iterations", 3000), b);
+        const Solved twin = judged(A,
+                                   deck(method, preconditioner, 1e-8)
+                                       .set("Use Stock Method", true)
+                                       .set("Maximum Iterations", method == "BiCGStab" ? 10000 : 3000),
+                                   b);
         const Solved resident =
             judged(A, deck(method, preconditioner, 1e-8).set("Maximum Iterations", twin.converged() ? 10000 : 300), b);
         if (!twin.converged()) break;
         EXPECT_TRUE(resident.converged()) << method << " on " << name << ": " << resident;
         ours += resident.iterations, theirs += twin.iterations;
       }
-      // On bcsstk13 the twin needs about as many iterations as it is allowed, so only its lucky runs are counted.
-      const double margin = method != "BiCGStab" ? 1.1 : name == "bcsstk13" ? 1.5 : 1.25;
-      EXPECT_LE(ours, margin * theirs) << method << " on " << name;
+      EXPECT_LE(ours, (method == "BiCGStab" ? 1.25 : 1.1) * theirs) << method << " on " << name;
     }
   }
 }

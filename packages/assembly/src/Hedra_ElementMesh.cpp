@@ -15,8 +15,8 @@ template <class LO, class GO, class Node>
 std::size_t ElementMesh<LO, GO, Node>::planBytes() const {
   std::size_t bytes = Detail::bytesOf(state_->sharedRowOf);
   for (const auto& block : state_->blocks) {
-    bytes +=
-        Detail::bytesOf(block.slots, block.highSlots, block.corners.offsets, block.corners.items, block.colours.order);
+    bytes += Detail::bytesOf(block.corners.offsets, block.corners.items, block.colours.order);
+    for (const auto& slots : block.slots) bytes += Detail::bytesOf(slots.low, slots.high);
   }
   return bytes;
 }

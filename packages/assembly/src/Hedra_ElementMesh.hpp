@@ -15,9 +15,8 @@ class ElementMesh {
   using block_type = ElementBlock<GO, Node>;
   using execution_space = typename Node::execution_space;
 
-  /// Collective. `owners` is a communicator or a Tpetra::Map of the nodes. With a communicator, each node is owned by
-  /// the
-  /// lowest rank that has an element on it. With a map, a rank may have elements on any nodes, whoever owns them.
+  /// Collective. `owners` is a communicator or a Tpetra::Map of the nodes. With a communicator, a node is owned by
+  /// the lowest rank that has an element on it. With a map, a rank may have elements on any nodes, whoever owns them.
   template <class Owners>
   ElementMesh(const RCP<Owners>& owners, const std::vector<block_type>& blocks, int unknownsPerNode = 1) {
     if constexpr (std::is_base_of_v<Comm, Owners>) {

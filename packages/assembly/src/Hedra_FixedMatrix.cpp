@@ -1,9 +1,9 @@
 #include "Hedra_FixedMatrix.hpp"
 
 #include "Hedra_Ordering.hpp"
-#include "detail/Hedra_GroupSums.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 #include "detail/Hedra_StoredProducts.hpp"
+#include "detail/Hedra_TransposedApply.hpp"
 
 namespace Hedra {
 namespace Detail {
@@ -20,45 +20,6 @@ RCP<const typename Matrix::crs_graph_type> graphToAdopt(const RCP<Matrix>& matri
     throw Error("A FixedMatrix needs packed storage: call fillComplete() without \"Optimize Storage\" set to false.");
   });
   return matrix->getCrsGraph();
-}
-
-template <class Scalar>
-struct ColumnTerms {
-  const std::uint64_t* entries;
-  const std::size_t* offsets;
-  const Scalar *values, *x;
-  Scalar *y, *ghosts;
-  int owned;
-  Scalar alpha, beta;
-
-  KOKKOS_FORCEINLINE_FUNCTION Scalar term(std::size_t k) const {
-    const std::uint64_t row = entries[k] >> 32U;
-    return values[offsets[row] + (entries[k] & UINT32_MAX)] * x[row];
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Scalar initial(int) const { return 0; }
-  KOKKOS_FORCEINLINE_FUNCTION void store(int c, Scalar sum) const {
-    if (c < owned) {
-      y[c] = alpha * sum + (beta == 0 ? 0 : beta * y[c]);
-    } else {
-      ghosts[c - owned] = alpha * sum;
-    }
-  }
-};
-
-// y = alpha A^T x + beta y. Each column gathers its entries, so there are no atomics and the sum has a fixed order.
-template <class Scalar, class LO, class GO, class Node>
-void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<Scalar, LO, GO, Node>& A,
-                        const Scalar* x, Scalar* y, Scalar alpha, Scalar beta) {
-  GraphState<LO, GO, Node>& graph = A.graph.state();
-  const auto& columns = graph.transposed();
-  const int owned = graph.columns->owned(), length = localSize(*graph.columns->domainMap());
-  sumGroups<Scalar, 1>("Hedra::transposed apply", exec, columns.offsets.data(), graph.columns->size(),
-                       ColumnTerms<Scalar>{columns.items.data(), graph.finder.offsets, A.read(), x, y, A.halo.ghosts(),
-                                           owned, alpha, beta});
-  forEach<Node>(
-      "Hedra::scale", exec, length - owned,
-      KOKKOS_LAMBDA(int i) { y[owned + i] = beta == 0 ? 0 : beta * y[owned + i]; });
-  A.halo.addToOwners(exec, y);
 }
 
 }  // namespace

@@ -107,7 +107,9 @@ class FixedMatrix : public Operator<Scalar, LO, GO, Node> {
     static_assert(std::is_invocable_v<const Functor&, row_type>,
                   "A row functor takes one Hedra::Row by value: KOKKOS_LAMBDA(Hedra::Row<> row) { ... }");
     Detail::guarded(this->comm(), [&] {
-      Detail::fillTiles(label, exec, graph().state(), state_->open(exec, combine).values, combine, functor);
+      const auto& rows = graph().state();
+      Detail::fillTiles(label, exec, rows.analysis, state_->open(exec, combine).values, combine,
+                        Detail::EachRow<Scalar, LO, GO, Node, Functor>{{}, rows.finder.numbering, functor});
       state_->close(exec);
     });
   }

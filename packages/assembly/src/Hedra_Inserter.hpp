@@ -92,6 +92,7 @@ class Inserter {
       if (row.value >= 0 && row.value < rows_)
         return {row.value, -1, finder_.numbering.rows.getGlobalElement(row.value)};
     } else if (row.value >= 0 && row.value < columns_) {
+      if (finder_.numbering.rowIsColumn && row.value < rows_) return resolve(LocalRow(row.value));
       return resolve(finder_.numbering.columns.getGlobalElement(row.value));
     }
     if constexpr (!isGlobal<R>) {
@@ -128,8 +129,30 @@ class Inserter {
                                               const Scalar* values, Combine combine) const {
     for (int i = 0; i < rowCount; ++i) {
       const Resolved row = resolve(rows[i]);
-      for (int j = 0; j < columnCount; ++j) write(row, columns[j], values[i * columnCount + j], combine);
+      const Scalar* given = values + i * columnCount;
+      int j = 0;
+      if constexpr (std::is_same_v<C, LocalColumn>)
+        j = row.own >= 0 ? writeFound(row.own, columns, columnCount, given, combine) : 0;
+      for (; j < columnCount; ++j) write(row, columns[j], given[j], combine);
     }
+  }
+
+  // Writes to an owned row up to the first column that it lacks, and returns how far it came. A column often follows
+  // the one before it.
+  KOKKOS_FORCEINLINE_FUNCTION int writeFound(int row, const LocalColumn* columns, int count, const Scalar* values,
+                                             Combine combine) const {
+    const std::size_t first = finder_.offsets[row];
+    const int *has = finder_.columns + first, length = static_cast<int>(finder_.offsets[row + 1] - first);
+    for (int j = 0, k = 0; j < count; ++j, ++k) {
+      if (k == length || has[k] != columns[j].value) k = Detail::findInRow(has, length, columns[j].value);
+      if (k < 0) return j;
+      if (combine == Combine::Add) {
+        accumulate(targets_.values[first + k], values[j]);
+      } else {
+        targets_.values[first + k] = values[j];
+      }
+    }
+    return count;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void accumulate(Scalar& target, Scalar value) const {

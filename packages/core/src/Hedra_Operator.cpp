@@ -98,9 +98,9 @@ void OperatorRef<Scalar, LO, GO, Node>::sweep(const typename operator_type::vect
   any_->apply(x, product);
   std::visit(
       [&](const auto& chosen) {
-        using Pass = WithProduct<std::decay_t<decltype(chosen)>, StoredProduct<Scalar>>;
+        using Pass = WithProducts<std::decay_t<decltype(chosen)>>;
         runPointwise<Node>("Hedra::pass after apply", {}, reductionComm(*product.getMap()), lengthOf(product),
-                           Pass{chosen, {readable(product)}});
+                           Pass{chosen, readable(product)});
       },
       pass);
 }

@@ -3,7 +3,7 @@
 /// Second-order stencils. They take any expression of grid fields and nest, as in `div(interp(k) * grad(T))`. An inner
 /// expression is evaluated at each point that the outer stencil reads, ghosts included.
 
-#include "Hedra_Arithmetic.hpp"
+#include "detail/Hedra_FaceOps.hpp"
 
 namespace Hedra {
 
@@ -17,73 +17,6 @@ struct Offset {
 };
 
 namespace Detail {
-
-template <Location To>
-struct StencilOp {
-  static constexpr Traits traits(Traits operand) {
-    operand.needsPosition = true;
-    if (To != Location::Anywhere) operand.location = To;
-    return operand;
-  }
-  static constexpr Depth deepen(Depth) { return Depth::Shifted; }
-};
-
-// From the cells on either side of a face: their difference over the spacing, or their mean.
-template <bool Difference>
-struct ToFacesOp : StencilOp<Location::Faces> {
-  template <int Dim, int Face, class E, class Visitor>
-  static constexpr void visit(Triple at, Triple neighbour, int targetFace, Visitor& visitor) {
-    for (const int by : {-1, 0})
-      E::template visit<Dim, atCell>(at + Triple::along(Face, by), neighbour, targetFace, visitor);
-  }
-  template <class Point, class E>
-  KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, const E& e) const {
-    const auto low = e(point.template step<atCell>(Triple::along(Point::face, -1))),
-               high = e(point.template step<atCell>({}));
-    using T = Real<decltype(low)>;
-    if constexpr (Difference)
-      return (high - low) * static_cast<T>(point.geometry->inverseSpacing[Point::face]);
-    else
-      return static_cast<T>(0.5) * (low + high);
-  }
-};
-
-// From a cell's faces: the divergence or, if an axis is given, the mean along it.
-template <int Axis = -1>
-struct ToCellsOp : StencilOp<Location::Cells> {
-  static constexpr Depth deepen(Depth depth) { return depth == Depth::AtPoint ? Depth::OwnFaces : Depth::Shifted; }
-
-  template <int Dim, int, class E, class Visitor>
-  static constexpr void visit(Triple at, Triple neighbour, int targetFace, Visitor& visitor) {
-    for (const int by : {0, 1}) {
-      if constexpr (Axis <= 0) E::template visit<Dim, 0>(at + Triple::along(0, by), neighbour, targetFace, visitor);
-      if constexpr (Dim > 1 && (Axis < 0 || Axis == 1))
-        E::template visit<Dim, 1>(at + Triple::along(1, by), neighbour, targetFace, visitor);
-      if constexpr (Dim > 2 && (Axis < 0 || Axis == 2))
-        E::template visit<Dim, 2>(at + Triple::along(2, by), neighbour, targetFace, visitor);
-    }
-  }
-  template <class Point, class E>
-  KOKKOS_FORCEINLINE_FUNCTION auto evaluate(const Point& point, const E& e) const {
-    if constexpr (Axis >= 0)
-      return along<Axis>(point, e);
-    else if constexpr (Point::dim == 1)
-      return along<0>(point, e);
-    else if constexpr (Point::dim == 2)
-      return along<0>(point, e) + along<1>(point, e);
-    else
-      return along<0>(point, e) + along<1>(point, e) + along<2>(point, e);
-  }
-  template <int A, class Point, class E>
-  KOKKOS_FORCEINLINE_FUNCTION static auto along(const Point& point, const E& e) {
-    const auto low = e(point.template step<A>({})), high = e(point.template step<A>(Triple::along(A, 1)));
-    using T = Real<decltype(low)>;
-    if constexpr (Axis < 0)
-      return (high - low) * static_cast<T>(point.geometry->inverseSpacing[A]);
-    else
-      return static_cast<T>(0.5) * (low + high);
-  }
-};
 
 template <class... Offsets>
 struct AtOffsets : StencilOp<Location::Anywhere> {

@@ -2,6 +2,7 @@
 
 #include "detail/Hedra_FirstBadRow.hpp"
 #include "detail/Hedra_Instantiate.hpp"
+#include "detail/Hedra_RowProducts.hpp"
 
 namespace Hedra {
 namespace Detail {
@@ -11,10 +12,10 @@ namespace {
 // upper and as a lower entry, the second time from the cache. Bytes a row: 8 for each diagonal.
 template <class Scalar>
 struct Diagonals {
-  static constexpr int inFlight = 1;
+  static constexpr int teamsPerMultiprocessor = 8;
   Scalar* values;
   std::size_t stride;
-  int rows, count;
+  int rows, count, farthest;
   const int* offsets;
   const Scalar *x, *fromGhosts;
 
@@ -22,24 +23,51 @@ struct Diagonals {
     return values[lowerBound(offsets, 0, count, offset) * stride + i];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int row(int i) const { return i; }
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int i) const {
     constexpr int together = 4;
-    Scalar sum = values[i] * x[i] + (fromGhosts != nullptr ? fromGhosts[i] : 0);
-    for (int first = 1; first < count; first += together) {
-      Scalar terms[together][4];
-      HEDRA_UNROLL
-      for (int u = 0; u < together; ++u) {
-        const int offset = offsets[smaller(first + u, count - 1)];
-        const Scalar* diagonal = values + (first + u) * stride + i;
-        const bool above = first + u < count && offset < rows - i, below = first + u < count && offset <= i;
-        terms[u][0] = above ? diagonal[0] : 0;
-        terms[u][1] = above ? x[i + offset] : 0;
-        terms[u][2] = below ? diagonal[-offset] : 0;
-        terms[u][3] = below ? x[i - offset] : 0;
-      }
-      for (const auto& term : terms) sum += term[0] * term[1] + term[2] * term[3];
+    Scalar sum = ownTerms(i);
+    int d = 1;
+    if (i >= farthest && i < rows - farthest) {
+      for (; d + together <= count; d += together) sum += inside<together>(i, d);
+      if (d + 3 == count) return sum + inside<3>(i, d);
     }
+    for (; d < count; ++d) {
+      const int offset = offsets[d];
+      const Scalar* diagonal = values + d * stride + i;
+      if (offset < rows - i) sum += diagonal[0] * x[i + offset];
+      if (offset <= i) sum += diagonal[-offset] * x[i - offset];
+    }
+    return sum;
+  }
+
+  KOKKOS_FUNCTION void onCpu(int begin, int length, Scalar* sums) const {
+    for (int i = 0; i < length; ++i) sums[i] = ownTerms(begin + i);
+    for (int d = 1; d < count; ++d) {
+      const int offset = offsets[d], above = smaller(length, rows - offset - begin);
+      const Scalar *diagonal = values + d * stride + begin, *here = x + begin;
+      HEDRA_INDEPENDENT_ITERATIONS
+      for (int i = 0; i < above; ++i) sums[i] += diagonal[i] * here[i + offset];
+      HEDRA_INDEPENDENT_ITERATIONS
+      for (int i = larger(offset - begin, 0); i < length; ++i) sums[i] += diagonal[i - offset] * here[i - offset];
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar ownTerms(int i) const {
+    return values[i] * x[i] + (fromGhosts != nullptr ? fromGhosts[i] : 0);
+  }
+
+  // Some diagonals' terms for a row that is far from both ends, with all their reads in flight together.
+  template <int together>
+  KOKKOS_FORCEINLINE_FUNCTION Scalar inside(int i, int first) const {
+    Scalar terms[together][4], sum = 0;
+    HEDRA_UNROLL
+    for (int u = 0; u < together; ++u) {
+      const int offset = offsets[first + u];
+      const Scalar* diagonal = values + (first + u) * stride + i;
+      terms[u][0] = diagonal[0], terms[u][1] = x[i + offset], terms[u][2] = diagonal[-offset],
+      terms[u][3] = x[i - offset];
+    }
+    for (const auto& term : terms) sum += term[0] * term[1] + term[2] * term[3];
     return sum;
   }
 };
@@ -158,6 +186,7 @@ PackedSymmetric<Scalar, LO, GO, Node>::PackedSymmetric(const FixedMatrix<Scalar,
                       stride,
                       graph.rows(),
                       static_cast<int>(offsets.size()),
+                      offsets.back(),
                       state_->offsets.data(),
                       nullptr,
                       state_->fromGhosts.data()};
@@ -182,8 +211,8 @@ void PackedSymmetric<Scalar, LO, GO, Node>::sweep(const execution_space& exec, c
   product.x = x;
   std::visit(
       [&](const auto& chosen) {
-        runPointwise<Node>("Hedra::packed sweep", exec, reductionComm(*this->getRangeMap()), product.rows,
-                           WithProduct<std::decay_t<decltype(chosen)>, Diagonals<Scalar>>{chosen, product});
+        sweepRows<Node>("Hedra::packed sweep", exec, reductionComm(*this->getRangeMap()), product.rows, product,
+                        chosen);
       },
       pass);
 }

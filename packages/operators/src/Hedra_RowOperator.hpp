@@ -74,14 +74,11 @@ class RowOperator : public Operator<Scalar, LO, GO, Node> {
   }
 
   void summarise(const Detail::RowSummary& summary, Scalar* out) const {
-    using Pass = Detail::ApplyPass<Scalar>;
-    using Body = Detail::TileSweep<decltype(products({}, summary)), Pass, Detail::OneColumn>;
+    using Sweep = Detail::TileSweep<Scalar, decltype(products({}, summary))>;
     const auto& analysis = graph_.state().analysis;
-    const int scratch = analysis.template scratchBytes<Scalar>();
-    Detail::launchTeams(
-        "Hedra::row summary", execution_space(),
-        Detail::teamsFor<Body, Pass>(execution_space(), analysis.tiles(), scratch), scratch,
-        Body{{}, products({}, summary), analysis.view().tiles, analysis.tiles(), {}, {}, Pass{{}, out}, {}});
+    Detail::runPass<Node>("Hedra::row summary", {}, nullptr,
+                          Sweep{{{}, analysis.tiles()}, products({}, summary), analysis.view().tiles, {}, {}},
+                          Detail::ApplyPass<Scalar>{{}, out}, analysis.template scratchBytes<Scalar>());
   }
 
   FixedGraph<LO, GO, Node> graph_;

@@ -73,11 +73,18 @@ void CooPlan<Node>::requireCount(std::size_t values) const {
 template <class Node>
 template <class Scalar>
 void CooPlan<Node>::sumAll(const Exec& exec, const Scalar* values, const FillTargets<Scalar>& targets,
-                           Combine combine) const {
+                           Combine combine) {
   const bool keep = combine == Combine::Add;
   if (starts_.size() == 0) {
     return runPointwise<Node>("Hedra::COO", exec, nullptr, entries_,
                               PermutePass<Scalar>{{}, sources_.data(), values, targets, keep});
+  }
+  if (goesInOrder(exec)) {
+    if (!keep) {
+      std::fill_n(targets.values, targets.ownEntries, 0);
+      std::fill_n(targets.shared, entries_ - targets.ownEntries, 0);
+    }
+    return addBatch(exec, 0, size_, values, targets);
   }
   sumGroups<Scalar, 4>("Hedra::COO with repeats", exec, starts_.data(), entries_,
                        RepeatedValues<Scalar>{sources_.data(), values, targets, keep});
@@ -98,8 +105,16 @@ void CooPlan<Node>::addBatch(const Exec& exec, std::size_t first, std::size_t co
             inverse[sources[s]] = k;
         });
   }
-  // Of an entry's values in this batch, the first one's thread adds them all, in order.
   const int *entryOf = entryOf_.data() + first, begin = static_cast<int>(first), end = static_cast<int>(first + count);
+  if (goesInOrder(exec)) {
+    for (int i = 0; i < end - begin; ++i) {
+      prefetch(batch + i, streamAhead);
+      prefetch(entryOf + i, streamAhead);
+      if (entryOf[i] >= 0) targets.entry(entryOf[i]) += batch[i];
+    }
+    return;
+  }
+  // Of an entry's values in this batch, the first one's thread adds them all, in order.
   forEach<Node>(
       "Hedra::COO batch", exec, end - begin, KOKKOS_LAMBDA(int i) {
         const int k = entryOf[i];
@@ -116,8 +131,8 @@ void CooPlan<Node>::addBatch(const Exec& exec, std::size_t first, std::size_t co
 #define HEDRA_INSTANCE(N) template class CooPlan<N>;
 HEDRA_INSTANTIATE_N
 #undef HEDRA_INSTANCE
-#define HEDRA_INSTANCE(S, N)                                                                     \
-  template void CooPlan<N>::sumAll(const Exec&, const S*, const FillTargets<S>&, Combine) const; \
+#define HEDRA_INSTANCE(S, N)                                                               \
+  template void CooPlan<N>::sumAll(const Exec&, const S*, const FillTargets<S>&, Combine); \
   template void CooPlan<N>::addBatch(const Exec&, std::size_t, std::size_t, const S*, const FillTargets<S>&);
 HEDRA_INSTANTIATE_SN
 #undef HEDRA_INSTANCE

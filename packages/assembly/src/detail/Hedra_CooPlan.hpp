@@ -1,6 +1,6 @@
 #pragma once
 // Sums a list of values into a matrix's or a vector's entries. Each entry gathers its values in the list's order, so
-// the result is reproducible and there are no atomics.
+// the result is reproducible and there are no atomics. A single thread gets the same sums by going down the list.
 // Bytes: 12 for each value, and 8 for each entry, or 12 if some entry has no value or several.
 
 #include "detail/Hedra_MatrixState.hpp"
@@ -20,7 +20,7 @@ class CooPlan {
   void requireCount(std::size_t values) const;
 
   template <class Scalar>
-  void sumAll(const Exec& exec, const Scalar* values, const FillTargets<Scalar>& targets, Combine combine) const;
+  void sumAll(const Exec& exec, const Scalar* values, const FillTargets<Scalar>& targets, Combine combine);
 
   // Adds values first, ..., first + count - 1 of the list. The first call allocates 4 bytes for each value.
   template <class Scalar>

@@ -14,7 +14,7 @@ template <class Kernel, class Exec>
 Strategy strategyFor(const Kernel& kernel, const Exec& exec) {
   if (kernel.strategy != Strategy::Default) return kernel.strategy;
   if (Kernel::form == ElementForm::Row) return Strategy::Gathered;
-  if (!isGpu<Exec>) return exec.concurrency() == 1 ? Strategy::Atomic : Strategy::Coloured;
+  if (!isGpu<Exec>) return goesInOrder(exec) ? Strategy::Atomic : Strategy::Coloured;
   return Kernel::form == ElementForm::Matrix && Kernel::size <= 8 ? Strategy::Gathered : Strategy::Coloured;
 }
 
@@ -62,18 +62,21 @@ struct SlotReader {
   struct alignas(smaller(Nodes & -Nodes, 16)) Bytes {
     std::uint8_t of[Nodes];
   };
-  KOKKOS_FORCEINLINE_FUNCTION Bytes read(int corner) const { return reinterpret_cast<const Bytes*>(low)[corner]; }
+  KOKKOS_FORCEINLINE_FUNCTION Bytes read(int visit) const { return reinterpret_cast<const Bytes*>(low)[visit]; }
 
   // Calls add(place in the matrix row, value) for each entry of an element row.
   template <class Row, class Add>
-  KOKKOS_FORCEINLINE_FUNCTION void spread(int corner, const Bytes& bytes, Row& row, const Add& add) const {
+  KOKKOS_FORCEINLINE_FUNCTION void spread(int visit, const Bytes& bytes, Row& row, const Add& add) const {
     constexpr int unknowns = Row::size / Nodes;
-    HEDRA_UNROLL
-    for (int b = 0; b < Nodes; ++b) {
-      const int slot =
-          high == nullptr ? bytes.of[b] : bytes.of[b] | high[static_cast<std::size_t>(corner) * Nodes + b] << 8;
-      for (int d = 0; d < unknowns; ++d) add(slot * unknowns + d, row[b * unknowns + d]);
-    }
+    const auto addAll = [&](const auto& slotOf) {
+      HEDRA_UNROLL
+      for (int b = 0; b < Nodes; ++b) {
+        const int slot = slotOf(b);
+        for (int d = 0; d < unknowns; ++d) add(slot * unknowns + d, row[b * unknowns + d]);
+      }
+    };
+    if (high == nullptr) return addAll([&](int b) { return bytes.of[b]; });
+    addAll([&](int b) { return bytes.of[b] | high[static_cast<std::size_t>(visit) * Nodes + b] << 8; });
   }
 };
 
@@ -93,47 +96,68 @@ struct RowPlaces {
   }
 };
 
+// On a GPU several threads can share a row. They compute consecutive elements, which have much of their data in common,
+// and take turns to add them in order.
 template <class Scalar, class Kernel>
-struct GatherElements {
+struct GatherElements : TeamBody {
   Kernel kernel;
   SlotReader<Kernel::nodes> slots;
   RowPlaces<Scalar> places;
   const std::size_t* starts;
   const int* corners;
+  int partsLog2;
   bool withLoads, keepLoads;
 
-  template <class LO, class GO, class Node>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Row<Scalar, LO, GO, Node> row) const {
-    const Scalar load = gather(row.index().value, &row[0]);
-    if (withLoads)
-      places.targets.loads[row.index().value] = keepLoads ? places.targets.loads[row.index().value] + load : load;
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Tiles& graph, const Tile& tile,
+                                              Scalar* values) const {
+    const int shift = Team::size > 1 ? partsLog2 : 0;
+    HEDRA_ROLLED
+    for (int first = 0; first < tile.rows; first += Team::size >> shift) {
+      const int t = first + (team.thread >> shift), row = tile.firstRow + smaller(t, tile.rows - 1);
+      if constexpr (Team::size == 1)
+        prefetchNextTile(tile, values + graph.starts[row], graph.end(tile, t) - graph.starts[row]);
+      gather(team, 1 << shift, t < tile.rows, row, values + graph.starts[row], keepLoads);
+    }
   }
 
   KOKKOS_FUNCTION void operator()(int ghost) const {
     if (places.sharedRowOf[ghost] < 0) return;
-    const Scalar load = gather(places.owned + ghost, places.values(places.owned + ghost));
-    if (withLoads) places.load(places.owned + ghost) += load;
+    gather(SoloTeam{}, 1, true, places.owned + ghost, places.values(places.owned + ghost), true);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Scalar gather(int row, Scalar* values) const {
-    const int node = row / Kernel::unknowns, count = static_cast<int>(starts[node + 1] - starts[node]);
-    if (count == 0) return 0;
-    // The next element's slots are on their way while this one is computed.
-    const int* mine = corners + starts[node];
-    int next = mine[0];
-    auto nextBytes = slots.read(next);
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void gather(const Team& team, int parts, bool wanted, int row, Scalar* values,
+                                          bool keepLoad) const {
+    const int node = row / Kernel::unknowns, part = team.thread & (parts - 1);
+    const int begin = static_cast<int>(starts[node]), count = wanted ? static_cast<int>(starts[node + 1]) - begin : 0;
+    const auto inTurns = [&](bool takesPart, const auto& work) {
+      HEDRA_ROLLED
+      for (int turn = 0; turn < parts; ++turn) {
+        if (takesPart && turn == part) work();
+        team.syncLanes();
+      }
+    };
+    // The next element's number is on its way while this one is computed.
+    int next = part < count ? corners[begin + part] : 0;
     Scalar load = 0;
-    for (int k = 0; k < count; ++k) {
-      const int corner = next;
-      const auto bytes = nextBytes;
-      next = mine[smaller(k + 1, count - 1)];
-      nextBytes = slots.read(next);
-      auto part = kernel.template row<Scalar>(corner / Kernel::nodes,
+    HEDRA_ROLLED
+    for (int k = part; team.anyLane(k < count); k += parts) {
+      typename Kernel::template Row<Scalar> entries(0, 0);
+      typename SlotReader<Kernel::nodes>::Bytes bytes{};
+      if (k < count) {
+        const unsigned corner = next;
+        next = corners[begin + smaller(k + parts, count - 1)];
+        bytes = slots.read(begin + k);
+        entries = kernel.template row<Scalar>(corner / Kernel::nodes,
                                               corner % Kernel::nodes * Kernel::unknowns + row % Kernel::unknowns);
-      slots.spread(corner, bytes, part, [&](int place, Scalar value) { values[place] += value; });
-      load += part.load();
+        load += entries.load();
+      }
+      inTurns(k < count, [&] {
+        slots.spread(begin + k, bytes, entries, [&](int place, Scalar value) { values[place] += value; });
+      });
     }
-    return load;
+    if (withLoads) inTurns(wanted, [&] { places.load(row) = keepLoad || part > 0 ? places.load(row) + load : load; });
   }
 };
 
@@ -164,16 +188,26 @@ void fillBlock(const typename Node::execution_space& exec, MeshState<LO, GO, Nod
                Combine combine, const Kernel& kernel) {
   Kernel::template checkSignature<Scalar>();
   const GraphState<LO, GO, Node>& graph = A.graph.state();
-  const SlotReader<Kernel::nodes> slots{block.slots.data(), block.highSlots.data()};
+  const Strategy strategy = strategyFor(kernel, exec);
+  const Slots<Node>& found =
+      mesh.slots(block, strategy == Strategy::Gathered ? CornerOrder::ByNode : CornerOrder::ByElement);
+  const SlotReader<Kernel::nodes> slots{found.low.data(), found.high.data()};
   const RowPlaces<Scalar> places{targets, graph.finder.offsets, graph.finder.shared.offsets, mesh.sharedRowOf.data(),
                                  graph.rows()};
-  const Strategy strategy = strategyFor(kernel, exec);
   if (strategy == Strategy::Gathered) {
     const auto& corners = block.cornersOfNodes(mesh.localNodes());
-    const GatherElements<Scalar, Kernel> gather{
-        kernel, slots, places, corners.offsets.data(), corners.items.data(), withLoads, combine == Combine::Add};
+    const bool manyEach = block.nodes.size() > std::size_t{12} * mesh.localNodes() * Kernel::unknowns;
+    const GatherElements<Scalar, Kernel> gather{{},
+                                                kernel,
+                                                slots,
+                                                places,
+                                                corners.offsets.data(),
+                                                corners.items.data(),
+                                                manyEach ? 2 : 0,
+                                                withLoads,
+                                                combine == Combine::Add};
     forEach<Node>("Hedra::gather shared rows", exec, static_cast<int>(mesh.sharedRowOf.size()), gather);
-    fillTiles("Hedra::gather elements", exec, graph, targets.values, combine, gather);
+    fillTiles("Hedra::gather elements", exec, graph.analysis, targets.values, combine, gather);
   } else {
     if (combine == Combine::Replace) A.zero(exec, targets);
     forElements(

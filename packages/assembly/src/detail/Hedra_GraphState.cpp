@@ -40,12 +40,14 @@ const Groups<std::uint64_t, Node>& GraphState<LO, GO, Node>::transposed() {
   if (transposed_.offsets.size() > 0) return transposed_;
   const std::size_t* offsets = finder.offsets;
   const int *indices = finder.columns, count = rows();
+  const unsigned bits = rowBits();
+  if (entries() >> (64 - bits) != 0)
+    throw Error(text("A transposed apply takes fewer than 2^", 64 - bits, " entries on a rank with ", count, " rows."));
   transposed_ =
       group<std::uint64_t, Node>("Hedra::transposed graph", columns->size(), [=](GroupSink<std::uint64_t> sink) {
         Kokkos::parallel_for(
             "Hedra::transpose", Range<Node>(0, count), KOKKOS_LAMBDA(std::uint64_t r) {
-              for (std::size_t k = offsets[r]; k < offsets[r + 1]; ++k)
-                sink.put(indices[k], r << 32U | (k - offsets[r]));
+              for (std::size_t k = offsets[r]; k < offsets[r + 1]; ++k) sink.put(indices[k], k << bits | r);
             });
       });
   return transposed_;

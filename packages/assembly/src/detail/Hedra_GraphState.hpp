@@ -19,8 +19,9 @@ class GraphState {
   int rows() const { return localSize(*crs->getRowMap()); }
   std::size_t entries() const { return finder.ownEntries; }
 
-  // For each column, its entries as row * 2^32 + place in the row. Made on first use.
+  // For each column, its entries as (place among all entries) * 2^rowBits() + row. Made on first use.
   const Groups<std::uint64_t, Node>& transposed();
+  unsigned rowBits() const { return std::ilogb(rows() + 1.0) + 1; }
 
   const RCP<const Graph> crs;
   const std::shared_ptr<ColumnSpace<LO, GO, Node>> columns;

@@ -13,13 +13,14 @@ struct GroupSums : TeamBody {
   static constexpr int chunk = PerThread * gpuTeamSize, inFlight = 6, window = 2 * inFlight * gpuTeamSize;
   const Index* starts;
   int groups;
+  Pieces pieces;
   Terms terms;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     if constexpr (Team::size == 1) {
-      const Share share(team, groups);
-      for (int k = share.begin; k < share.end; ++k) {
+      const Share share = pieces.of(team.index);
+      for (int k = share.begin * chunk; k < (share.end < pieces.count ? share.end * chunk : groups); ++k) {
         Scalar sum = terms.initial(k);
         for (Index s = starts[k]; s < starts[k + 1]; ++s) sum += terms.term(s);
         terms.store(k, sum);
@@ -74,8 +75,8 @@ template <class Scalar, int PerThread, class Exec, class Index, class Terms>
 void sumGroups(const char* label, const Exec& exec, const Index* starts, int groups, const Terms& terms) {
   using Body = GroupSums<Scalar, Index, Terms, PerThread>;
   constexpr int scratch = Body::window * sizeof(Scalar);
-  launchTeams(label, exec, teamsFor<Body, PassBase<Scalar, 0>>(exec, divideUp(groups, Body::chunk), scratch), scratch,
-              Body{{}, starts, groups, terms});
+  const Pieces pieces(exec, divideUp(groups, +Body::chunk));
+  launchTeams(label, exec, pieces.teams(), scratch, Body{{}, starts, groups, pieces, terms});
 }
 
 }  // namespace Hedra::Detail

@@ -68,17 +68,19 @@ DeviceArray<int, Node> sharedRowsOfGhosts(const GraphState<LO, GO, Node>& graph)
 }
 
 template <class LO, class GO, class Node>
-void findSlots(const GraphState<LO, GO, Node>& graph, const int* sharedRowOf, int unknowns, MeshBlock<Node>& block) {
+Slots<Node> findSlots(const GraphState<LO, GO, Node>& graph, const int* sharedRowOf, int unknowns,
+                      const MeshBlock<Node>& block, const int* order) {
   const auto finder = graph.finder;
   const int *nodes = block.nodes.data(), size = block.size, owned = graph.rows();
   const auto count = static_cast<std::int64_t>(block.nodes.size()) * size;
-  block.slots = uninitialised<std::uint8_t, Node>("Hedra::element slots", count);
-  for (int largest = 0;; block.highSlots = uninitialised<std::uint16_t, Node>("Hedra::high element slots", count)) {
-    std::uint8_t* low = block.slots.data();
-    std::uint16_t* high = block.highSlots.data();
+  Slots<Node> slots{uninitialised<std::uint8_t, Node>("Hedra::element slots", count), {}};
+  for (int largest = 0;; slots.high = uninitialised<std::uint16_t, Node>("Hedra::high element slots", count)) {
+    std::uint8_t* low = slots.low.data();
+    std::uint16_t* high = slots.high.data();
     Kokkos::parallel_reduce(
         "Hedra::find slots", Range<Node>(0, block.nodes.size()),
-        KOKKOS_LAMBDA(int corner, int& most) {
+        KOKKOS_LAMBDA(int visit, int& most) {
+          const int corner = order != nullptr ? order[visit] : visit;
           const int row = nodes[corner] * unknowns, s = row < owned ? 0 : sharedRowOf[row - owned];
           for (int b = 0; b < size; ++b) {
             const int column = nodes[corner - corner % size + b] * unknowns;
@@ -87,7 +89,7 @@ void findSlots(const GraphState<LO, GO, Node>& graph, const int* sharedRowOf, in
                             : finder.shared.findEntry(s, finder.numbering.columns.getGlobalElement(column)) -
                                   finder.shared.offsets[s];
             const int slot = static_cast<int>(place) / unknowns;
-            const std::size_t k = static_cast<std::size_t>(corner) * size + b;
+            const std::size_t k = static_cast<std::size_t>(visit) * size + b;
             low[k] = static_cast<std::uint8_t>(slot);
             if (high != nullptr) high[k] = static_cast<std::uint16_t>(slot >> 8);
             most = larger(most, slot);
@@ -95,7 +97,7 @@ void findSlots(const GraphState<LO, GO, Node>& graph, const int* sharedRowOf, in
         },
         Kokkos::Max<int>(largest));
     if (largest >= 1 << 24) throw Error(text("A node of the mesh has ", largest, " neighbours; the limit is 2^24."));
-    if (largest <= UINT8_MAX || high != nullptr) return;
+    if (largest <= UINT8_MAX || high != nullptr) return slots;
   }
 }
 
@@ -110,9 +112,16 @@ const FixedGraph<LO, GO, Node>& MeshState<LO, GO, Node>::graph() {
             columns->makeGraph(columns->domainMap(), withUnknowns(nodeGraph(*this, shared_->arriving()), unknowns));
         const auto state = std::make_shared<GraphState<LO, GO, Node>>(crs, columns, shared_);
         sharedRowOf = sharedRowsOfGhosts(*state);
-        for (auto& each : blocks) findSlots(*state, sharedRowOf.data(), unknowns, each);
         return graph_.emplace(state);
       });
+}
+
+template <class LO, class GO, class Node>
+const Slots<Node>& MeshState<LO, GO, Node>::slots(MeshBlock<Node>& block, CornerOrder order) {
+  Slots<Node>& found = block.slots[static_cast<int>(order)];
+  if (found.low.size() > 0 || block.elements == 0) return found;
+  const int* corners = order == CornerOrder::ByNode ? block.cornersOfNodes(localNodes()).items.data() : nullptr;
+  return found = findSlots(graph().state(), sharedRowOf.data(), unknowns, block, corners);
 }
 
 template <class Node>
@@ -155,7 +164,9 @@ const Colouring<Node>& MeshBlock<Node>::colouring(int localNodes) {
   return colours;
 }
 
-#define HEDRA_INSTANCE(LO, GO, N) template const FixedGraph<LO, GO, N>& MeshState<LO, GO, N>::graph();
+#define HEDRA_INSTANCE(LO, GO, N)                                      \
+  template const FixedGraph<LO, GO, N>& MeshState<LO, GO, N>::graph(); \
+  template const Slots<N>& MeshState<LO, GO, N>::slots(MeshBlock<N>&, CornerOrder);
 HEDRA_INSTANTIATE_LGN
 #undef HEDRA_INSTANCE
 #define HEDRA_INSTANCE(N) template struct MeshBlock<N>;

@@ -83,7 +83,7 @@ MeshBlock<Node> numberLocally(const Tpetra::Map<LO, GO, Node>& columnMap, const 
   Kokkos::parallel_for(
       "Hedra::number nodes", Range<Node>(0, global.size()),
       KOKKOS_LAMBDA(std::int64_t k) { local(k) = columns.getLocalElement(global(k) * unknowns) / unknowns; });
-  return {block.size, static_cast<int>(global.size() / block.size), local, {}, {}, {}, {}};
+  return {block.size, static_cast<int>(global.size() / block.size), local, {}, {}, {}};
 }
 
 }  // namespace

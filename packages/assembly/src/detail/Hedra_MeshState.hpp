@@ -6,6 +6,17 @@
 
 namespace Hedra::Detail {
 
+// For each corner and each node of its element: that node's place among the nodes in the corner's row. The high parts
+// exist only if some row has more than 256 nodes.
+template <class Node>
+struct Slots {
+  DeviceArray<std::uint8_t, Node> low;
+  DeviceArray<std::uint16_t, Node> high;
+};
+
+// Each strategy reads its slots in the order in which it visits corners.
+enum class CornerOrder { ByElement, ByNode };
+
 template <class Node>
 struct MeshBlock {
   int size, elements;
@@ -15,13 +26,9 @@ struct MeshBlock {
   const Groups<int, Node>& cornersOfNodes(int localNodes);
   const Colouring<Node>& colouring(int localNodes);
 
-  // For each corner and each node of its element: that node's place among the nodes in the corner's row. The high
-  // parts exist only if some row has more than 256 nodes.
-  DeviceArray<std::uint8_t, Node> slots;
-  DeviceArray<std::uint16_t, Node> highSlots;
-
   Groups<int, Node> corners;
   Colouring<Node> colours;
+  std::array<Slots<Node>, 2> slots;
 };
 
 template <class LO, class GO, class Node>
@@ -33,8 +40,11 @@ class MeshState {
   MeshState(const RCP<const Comm>& comm, RCP<const Map> owners, const std::vector<ElementBlock<GO, Node>>& input,
             int unknownsPerNode);
 
-  // Collective on first use, when it also finds the blocks' slots.
+  // Collective on first use.
   const FixedGraph<LO, GO, Node>& graph();
+
+  // Local, once the graph exists; made on first use.
+  const Slots<Node>& slots(MeshBlock<Node>& block, CornerOrder order);
 
   const Comm& comm() const { return *nodeMap->getComm(); }
   int localNodes() const { return columns->size() / unknowns; }

@@ -36,13 +36,16 @@ struct Shapes {
 };
 
 // Which rows get a shape depends on the graph alone and not on the order of threads, as it decides how their sums
-// round. The result is empty if no shape is common or the common ones are too many.
+// round. All rows do if the shapes are few. The result is empty if no shape is common or the common ones are too many.
 template <class Node>
-Shapes<Node> findShapes(LocalCsr graph, int longestRow) {
+Shapes<Node> findShapes(LocalCsr graph, std::size_t entries, int longestRow) {
   constexpr int common = 16;
   const std::int64_t slots = graph.rows + graph.rows / 2 + std::int64_t{1};
   // A hash table whose keys are rows, counted from 1, that stand for their shape.
   const DeviceArray<int, Node> example("Hedra::shape examples", slots), uses("Hedra::shape uses", slots + 1);
+  // Its spare place counts the units that all shapes would take, until they are more than a few.
+  int* const allUnits = uses.data() + slots;
+  const int few = static_cast<int>(std::min<std::size_t>(entries / 512, 4096));
   const auto slotOf = uninitialised<unsigned, Node>("Hedra::shape slots", graph.rows);
   Kokkos::parallel_for(
       "Hedra::find shapes", Range<Node>(0, graph.rows), KOKKOS_LAMBDA(int r) {
@@ -51,6 +54,8 @@ Shapes<Node> findShapes(LocalCsr graph, int longestRow) {
           for (slot = static_cast<std::int64_t>(graph.shapeHash(r) % slots);; slot = (slot + 1) % slots) {
             int seen = example(slot);
             if (seen == 0) seen = Kokkos::atomic_compare_exchange(&example(slot), 0, r + 1);
+            if (seen == 0 && Kokkos::volatile_load(allUnits) <= few)
+              Kokkos::atomic_fetch_add(allUnits, graph.length(r) / shapeStride + 1);
             if (seen == 0 || graph.sameShape(r, seen - 1)) break;
           }
           if (Kokkos::volatile_load(&uses(slot)) < common) Kokkos::atomic_fetch_add(&uses(slot), 1);
@@ -61,7 +66,7 @@ Shapes<Node> findShapes(LocalCsr graph, int longestRow) {
   const DeviceArray<int, Node>& places = uses;
   Kokkos::parallel_for(
       "Hedra::size shapes", Range<Node>(0, slots), KOKKOS_LAMBDA(std::int64_t slot) {
-        if (uses(slot) < common) example(slot) = 0;
+        if (uses(slot) < common && *allUnits > few) example(slot) = 0;
         places(slot) = example(slot) == 0 ? 0 : graph.length(example(slot) - 1) / shapeStride + 1;
       });
   const int units = countsToOffsets<Node>(places);

@@ -72,7 +72,7 @@ struct StoredProducts {
         products.forTerms(team, tile, first, first + smaller(+segmentEntries, tile.entries - first), columns.of(x, j),
                           [&](int, Scalar term) { sum += term; });
         sum = acrossTeam<PassBase<Scalar, 1>>(team, {{sum}})[0];
-        if (team.thread == 0) products.segmentSums[j * team.count + team.index] = sum;
+        if (team.thread == 0) products.segmentSums[j * products.segments + team.index] = sum;
       }
     }
   };
@@ -203,17 +203,29 @@ struct StoredProducts {
   KOKKOS_FUNCTION void rowByRow(const Tile& tile, const Index* columns, const Reader x, Scalar* sums) const {
     const Scalar* v = values + tile.firstEntry;
     const std::uint16_t* starts = graph.starts + tile.firstRow;
-    for (int t = 0, k = 0; t < tile.rows; ++t) {
-      const int end = t + 1 < tile.rows ? starts[t + 1] : tile.entries;
-      Scalar even = 0, odd = 0;
-      for (; k + 1 < end; k += 2) {
-        even += v[k] * x(columns[k]);
-        odd += v[k + 1] * x(columns[k + 1]);
-      }
-      if (k < end) even += v[k] * x(columns[k]);
-      k = end;
-      sums[t] = even + odd;
+    for (int t = 0; t < tile.rows; ++t) {
+      const int start = starts[t];
+      prefetch(columns + start, streamAhead / 2);
+      sums[t] = oneRow(v + start, columns + start, graph.end(tile, t) - start, x);
     }
+  }
+
+  // Four sums, so that an addition need not wait for the one before.
+  template <class Index, class Reader>
+  KOKKOS_FORCEINLINE_FUNCTION static Scalar oneRow(const Scalar* v, const Index* columns, std::ptrdiff_t length,
+                                                   const Reader& x) {
+    Scalar a = 0, b = 0, c = 0, d = 0;
+    std::ptrdiff_t k = 0;
+    for (; k + 4 <= length; k += 4) {
+      prefetch(v + k, streamAhead);
+      a += v[k] * x(columns[k]);
+      b += v[k + 1] * x(columns[k + 1]);
+      c += v[k + 2] * x(columns[k + 2]);
+      d += v[k + 3] * x(columns[k + 3]);
+    }
+    if ((length & 2) != 0) a += v[k] * x(columns[k]), b += v[k + 1] * x(columns[k + 1]);
+    if ((length & 1) != 0) c += v[length - 1] * x(columns[length - 1]);
+    return (a + b) + (c + d);
   }
 
   // Consecutive rows of one shape read x consecutively, so they go through the vector unit together.
@@ -224,6 +236,7 @@ struct StoredProducts {
     v += row.start;
     for (int k = 0; k < row.length; ++k) {
       const Scalar* xs = x + row.base + row.columns[k];
+      prefetch(v + k * lanes, streamAhead);
       for (int l = 0; l < lanes; ++l) sum[l] += v[l * row.length + k] * xs[l];
     }
     for (int l = 0; l < lanes; ++l) sums[l] = sum[l];
@@ -236,9 +249,12 @@ struct StoredProducts {
     for (int t = 0; t < tile.rows;) {
       int end = t + 1;
       while (end < tile.rows && shapes[end] == shapes[t]) ++end;
-      for (; t + lanes <= end; t += lanes) sameShape<lanes>(graph.row(tile, t), v, x, sums + t);
-      for (; t + 2 <= end; t += 2) sameShape<2>(graph.row(tile, t), v, x, sums + t);
-      for (; t < end; ++t) sameShape<1>(graph.row(tile, t), v, x, sums + t);
+      for (; t + lanes <= end; t += lanes) sameShape<lanes>(graph.shapedRow(tile, t), v, x, sums + t);
+      if (t + 4 <= end) sameShape<4>(graph.shapedRow(tile, t), v, x, sums + t), t += 4;
+      if (t + 2 <= end) sameShape<2>(graph.shapedRow(tile, t), v, x, sums + t), t += 2;
+      if (t == end) continue;
+      const TileRow row = graph.shapedRow(tile, t);
+      sums[t++] = oneRow(v + row.start, row.columns, row.length, From{x + row.base});
     }
   }
 };

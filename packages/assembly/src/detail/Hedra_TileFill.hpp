@@ -1,51 +1,48 @@
 #pragma once
-// Calls a functor once for each row. On a GPU a thread works on its row in scratch memory and the team writes the tile
-// out coalesced. Bytes a row of a shaped tile: 8 an entry, and 4.
+// Fills a matrix tile by tile. On a GPU a team works on its tile in scratch memory and writes it out coalesced.
+// Bytes a row of a shaped tile: 8 an entry, and 4.
 
 #include "Hedra_Row.hpp"
 #include "detail/Hedra_GraphState.hpp"
 
 namespace Hedra::Detail {
 
-template <class Scalar, class LO, class GO, class Node, class Functor>
+// All threads call work(team, graph, tile, values), and between them fill the tile's values.
+template <class Scalar, class Work>
 struct TileFill : TeamBody {
+  static constexpr int teamsPerMultiprocessor = Work::teamsPerMultiprocessor;
   Tiles graph;
-  int tiles;
-  Numbering<LO, GO, Node> numbering;
+  Pieces tiles;
   Scalar* values;
   bool keep;
-  Functor functor;
+  Work work;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     if constexpr (Team::size == 1) {
-      const Share share(team, tiles);
       const TileFill mine = *this;  // a copy that no store can alias
+      const Share share = tiles.of(team.index);
       for (int t = share.begin; t < share.end; ++t) mine.inPlace(team, graph.tiles[t]);
     } else {
       const Tile tile = graph.tiles[team.index];
       if (tile.kind == TileKind::Long) return inPlace(team, tile);
-      Scalar* staged = static_cast<Scalar*>(team.scratch);
-      const TileRow row = graph.row(tile, smaller(team.thread, tile.rows - 1));
+      Scalar *out = values + tile.firstEntry, *staged = static_cast<Scalar*>(team.scratch);
       if (keep) {
-        staged = team.beginStaging(values + tile.firstEntry, tile.entries);
+        staged = team.beginStaging(out, tile.entries);
         team.endStaging();
       } else {
         for (int k = team.thread; k < tile.entries; k += Team::size) staged[k] = 0;
         team.barrier();
       }
-      if (team.thread < tile.rows) call(tile.firstRow + team.thread, staged, row);
+      work(team, graph, tile, staged);
       team.barrier();
-      Scalar* out = values + tile.firstEntry;
-      for (int k = team.thread; k < tile.entries; k += Team::size) out[k] = staged[k];
+      for (int k = team.thread - placeInLine(out); k < tile.entries; k += Team::size) {
+        if (k >= 0) out[k] = staged[k];
+      }
     }
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void call(int index, Scalar* tileValues, const TileRow& row) const {
-    functor(Row<Scalar, LO, GO, Node>(index, tileValues + row.start, row, numbering));
-  }
-
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void inPlace(const Team& team, const Tile tile) const {
     Scalar* out = values + tile.firstEntry;
@@ -53,17 +50,40 @@ struct TileFill : TeamBody {
       for (int k = team.thread; k < tile.entries; k += Team::size) out[k] = 0;
     }
     team.barrier();
-    for (int t = team.thread; t < tile.rows; t += Team::size) call(tile.firstRow + t, out, graph.row(tile, t));
+    work(team, graph, tile, out);
   }
 };
 
+// While a CPU works on a row, the values that the next tile will zero are on their way.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION void prefetchNextTile(const Tile& tile, const Scalar* row, int length) {
+  prefetchRun(row, length, smaller(tile.entries, +maxTileEntries) * static_cast<int>(sizeof(Scalar)));
+}
+
+// The work that calls a functor once for each row.
 template <class Scalar, class LO, class GO, class Node, class Functor>
-void fillTiles(const char* label, const typename Node::execution_space& exec, const GraphState<LO, GO, Node>& graph,
-               Scalar* values, Combine combine, const Functor& functor) {
-  using Body = TileFill<Scalar, LO, GO, Node, Functor>;
-  const int tiles = graph.analysis.tiles(), scratch = graph.analysis.template scratchBytes<Scalar>();
-  launchTeams(label, exec, teamsFor<Body, PassBase<Scalar, 0>>(exec, tiles, scratch), scratch,
-              Body{{}, graph.analysis.view(), tiles, graph.finder.numbering, values, combine == Combine::Add, functor});
+struct EachRow : TeamBody {
+  Numbering<LO, GO, Node> numbering;
+  Functor functor;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Tiles& graph, const Tile& tile,
+                                              Scalar* values) const {
+    HEDRA_ROLLED
+    for (int t = team.thread; t < tile.rows; t += Team::size) {
+      const TileRow row = graph.row(tile, t);
+      prefetchNextTile(tile, values + row.start, row.length);
+      functor(Row<Scalar, LO, GO, Node>(tile.firstRow + t, values + row.start, row, numbering));
+    }
+  }
+};
+
+template <class Scalar, class Node, class Work>
+void fillTiles(const char* label, const typename Node::execution_space& exec, const GraphAnalysis<Node>& analysis,
+               Scalar* values, Combine combine, const Work& work) {
+  const Pieces tiles(exec, analysis.tiles());
+  launchTeams(label, exec, tiles.teams(), analysis.template scratchBytes<Scalar>(),
+              TileFill<Scalar, Work>{{}, analysis.view(), tiles, values, combine == Combine::Add, work});
 }
 
 }  // namespace Hedra::Detail

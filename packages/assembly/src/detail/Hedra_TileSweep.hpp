@@ -3,6 +3,7 @@
 // `Products` knows where a tile's values come from: it has a member for GPU teams and one for CPU threads.
 
 #include "detail/Hedra_GraphState.hpp"
+#include "detail/Hedra_Pointwise.hpp"
 #include "detail/Hedra_SweepPasses.hpp"
 
 namespace Hedra::Detail {
@@ -28,55 +29,44 @@ struct OneColumn {
   }
 };
 
-template <class Products, class Pass, class ColumnSet>
-struct TileSweep : TeamBody {
-  using Scalar = typename Pass::Scalar;
-  static constexpr int teamsPerMultiprocessor = Products::teamsPerMultiprocessor, mostWaves = 8;
+template <class Scalar, class Products, class ColumnSet = OneColumn>
+struct TileSweep : TraversalBase {
+  static constexpr int teamsPerMultiprocessor = Products::teamsPerMultiprocessor, piecesEach = 3;
 
   Products products;
   const Tile* tiles;
-  int count;
   Operand<Scalar> x;
   ColumnSet columns;
-  Pass pass;
-  Partials<Scalar> partials;
 
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Pass mine = pass;
-    if (!mine.begin()) return;
-    auto totals = Pass::nothing();
-    if constexpr (Team::size == 1) {
-      const Share share(team, count);
-      Scalar sums[tileRows];
-      for (int t = share.begin; t < share.end; ++t) {
-        const Tile tile = tiles[t];
+  template <class Team, class Pass>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Share share, const Pass& pass,
+                                              typename Pass::Totals& totals) const {
+    HEDRA_ROLLED
+    for (int t = share.begin; t < share.end; ++t) {
+      const Tile tile = tiles[t];
+      if constexpr (Team::size == 1) {
+        Scalar sums[tileRows];
         for (int j = 0; j < columns.count; ++j) {
           products.onCpu(tile, columns.of(x, j), static_cast<Scalar*>(team.scratch), sums);
-          const WithProduct<Pass, StoredProduct<Scalar>> rows{mine, {sums, tile.firstRow + j * columns.yStride}};
-          runOnCpu(rows, 0, tile.rows, Itself{}, totals);
+          runOnCpu(WithProducts<Pass>{pass, sums, tile.firstRow + j * columns.yStride}, 0, tile.rows, Itself{}, totals);
         }
-      }
-    } else {
-      for (int t = team.index; t < count; t += team.count) {
-        const Tile tile = tiles[t];
+      } else {
         // A later team's tile, and the part of x that no earlier tile has read, start their way from memory now.
-        constexpr int ahead = 2048;
-        if (team.thread == 0 && t < count - ahead) prefetch(tiles + t + ahead);
+        constexpr int ahead = 8192;
+        if (team.thread == 0 && t < pieces - ahead) prefetch(tiles + t + ahead);
         if (tile.kind == TileKind::Shaped && !tile.readsGhosts && team.thread <= tile.edgeColumn)
           prefetch(x.owned + tile.edgeColumn - team.thread);
         const bool hasRow = team.thread < tile.rows;
         auto staged = products.begin(team, tile);
         for (int j = 0; j < columns.count; ++j) {
           const std::size_t i = tile.firstRow + (hasRow ? team.thread : 0) + j * columns.yStride;
-          const auto loaded = mine.load(i);
+          const auto loaded = pass.load(i);
           const Scalar product = products.onGpu(team, tile, staged, columns.of(x, j), j);
-          if (hasRow) Pass::accumulate(totals, mine.store(i, loaded, product));
+          if (hasRow) Pass::accumulate(totals, pass.store(i, loaded, product));
         }
         team.barrier();
       }
     }
-    partials.contribute(team, mine, totals);
   }
 };
 
@@ -86,48 +76,33 @@ void sweepTiles(const char* label, const typename Node::execution_space& exec, c
                 Halo<Scalar, Node>& halo, const Products& products, const Scalar* x, const Pass& pass,
                 const ColumnSet& columns = {}) {
   const GraphAnalysis<Node>& analysis = graph.analysis;
-  const int scratch = analysis.template productScratchBytes<Scalar>();
-  const auto lean = [&] {
-    if constexpr (Products::hasLeanForm && isGpu<typename Node::execution_space>)
-      return products.lean();
-    else
-      return products;
-  }();
-  // Three launches at most: lean tiles, the other interior ones, and those that read ghosts.
-  const int firstTile[] = {0, Products::hasLeanForm ? analysis.leanTiles() : 0, analysis.interiorTiles(),
-                           analysis.tiles()};
-  int firstTeam[4] = {};
-  const auto plan = [&](int part, const auto& source) {
-    using Body = TileSweep<std::decay_t<decltype(source)>, Pass, ColumnSet>;
-    const int tiles = firstTile[part + 1] - firstTile[part];
-    const bool needed = tiles > 0 || (part == 1 && analysis.tiles() == 0);  // a reduction needs a team
-    firstTeam[part + 1] = firstTeam[part] + (needed ? teamsFor<Body, Pass>(exec, tiles, scratch) : 0);
-  };
-  plan(0, lean);
-  plan(1, products);
-  plan(2, products);
-  Reduction<Pass, Node> reduction(reductionComm(*graph.crs->getRowMap()));
-
   halo.start(exec, x, columns.count, columns.xStride);
   const Operand<Scalar> operand{x, halo.ghosts(), graph.columns->owned()};
-  const auto launch = [&](int part, const auto& source) {
-    using Body = TileSweep<std::decay_t<decltype(source)>, Pass, ColumnSet>;
-    launchTeams(label, exec, firstTeam[part + 1] - firstTeam[part], scratch,
-                Body{{},
-                     source,
-                     analysis.view().tiles + firstTile[part],
-                     firstTile[part + 1] - firstTile[part],
-                     operand,
-                     columns,
-                     pass,
-                     reduction.partials(firstTeam[3], firstTeam[part])});
+  const auto over = [&](const auto& source, int begin, int end, bool needed) {
+    using Sweep = TileSweep<Scalar, std::decay_t<decltype(source)>, ColumnSet>;
+    return PassLaunch(exec, Sweep{{{}, end - begin}, source, analysis.view().tiles + begin, operand, columns}, pass,
+                      needed);
   };
-  launch(0, lean);
+  constexpr bool anyLean = Products::hasLeanForm && isGpu<typename Node::execution_space>;
+  const int leanTiles = anyLean ? analysis.leanTiles() : 0;
+  auto lean = [&] {
+    if constexpr (anyLean)
+      return over(products.lean(), 0, leanTiles, false);
+    else
+      return over(products, 0, 0, false);
+  }();
+  auto interior = over(products, leanTiles, analysis.interiorTiles(), analysis.tiles() == 0);
+  auto boundary = over(products, analysis.interiorTiles(), analysis.tiles(), false);
+
+  Reduction<Pass, Node> reduction(reductionComm(*graph.crs->getRowMap()));
+  const int teams = lean.teams + interior.teams + boundary.teams;
+  const int scratch = analysis.template productScratchBytes<Scalar>();
+  lean.launch(label, exec, reduction.partials(teams), scratch);
   products.prepare(exec, operand, columns, false);
-  launch(1, products);
+  interior.launch(label, exec, reduction.partials(teams, lean.teams), scratch);
   halo.finish(exec);
-  if (firstTile[3] > firstTile[2]) products.prepare(exec, operand, columns, true);
-  launch(2, products);
+  if (boundary.teams > 0) products.prepare(exec, operand, columns, true);
+  boundary.launch(label, exec, reduction.partials(teams, lean.teams + interior.teams), scratch);
   reduction.complete(exec, pass);
 }
 

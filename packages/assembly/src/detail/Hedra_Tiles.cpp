@@ -195,7 +195,7 @@ GraphAnalysis<Node>::GraphAnalysis(const std::size_t* offsets, const int* column
       std::clamp<std::size_t>(std::min((entries / rows + 2) * tileRows, entries / fewestTiles), 1024, maxTileEntries));
   tiles_ = cutIntoTiles<Node>(graph, capacity);
   starts_ = uninitialised<std::uint16_t, Node>("Hedra::row starts", rows);
-  const Shapes<Node> shapes = findShapes<Node>(graph, capacity);
+  const Shapes<Node> shapes = findShapes<Node>(graph, entries, capacity);
   launchTeams("Hedra::classify tiles", exec, tiles(), gpuTeamSize * sizeof(ClassifyTiles::Seen),
               ClassifyTiles{{}, graph, tiles_.data(), ownedColumns, shapes.ofRow.data(), starts_.data()});
   const int shaped = countShaped<Node>(tiles_);

@@ -1,26 +1,19 @@
 #pragma once
 // Teams launched by CUDA itself. Hedra_Teams.hpp has the portable twin.
 // This one uses four things that Kokkos does not offer: copies into scratch memory that bypass registers, an L1 cache
-// that keeps what the scratch memory does not need, the exact number of resident teams, and launches that overlap the
-// end of the kernel before.
+// that keeps what the scratch memory does not need, synchronisation that is cheaper than barriers and fences, and
+// launches that overlap the end of the kernel before.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <map>
 
 #include "Hedra_Config.hpp"
 #include "Hedra_Error.hpp"
+#include "detail/Hedra_Caches.hpp"
 
 namespace Hedra::Detail {
 
 inline constexpr int gpuTeamSize = 128;
-
-// Asks for an address to be brought into the GPU's shared cache. It is only a hint.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
-#if defined(__CUDA_ARCH__) && HEDRA_ENABLE_CUDA_LAUNCH
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
 
 template <class Exec>
 struct CudaLauncher;
@@ -39,7 +32,7 @@ inline void checkCuda(cudaError_t status) {
 
 struct CudaTeam {
   static constexpr int size = gpuTeamSize;
-  int index, count, thread;
+  int index, thread;
   void* scratch;
 
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
@@ -48,15 +41,39 @@ struct CudaTeam {
 #endif
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION static void syncLanes() {
+#ifdef __CUDA_ARCH__
+    __syncwarp();
+#endif
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool anyLane(bool condition) {
+#ifdef __CUDA_ARCH__
+    condition = __any_sync(~0U, condition);
+#endif
+    return condition;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static unsigned arrive([[maybe_unused]] unsigned* counter) {
+    unsigned earlier = 0;
+#if __CUDA_ARCH__ >= 700
+    asm volatile("atom.acq_rel.gpu.global.add.u32 %0, [%1], 1;" : "=r"(earlier) : "l"(counter) : "memory");
+#elif defined(__CUDA_ARCH__)
+#error "Hedra's CUDA launches need compute capability 7.0. Set HEDRA_ENABLE_CUDA_LAUNCH to OFF."
+#endif
+    return earlier;
+  }
+
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T* beginStaging(const T* from, int length, int atByte = 0) const {
-    // The copy keeps its source's place within 16 bytes, so that all but its ends move 16 bytes at a time.
+    // The copy keeps its source's place within a cache line, so that a warp moves whole lines, 16 bytes a thread.
     constexpr int packet = 16 / sizeof(T);
-    const int skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(from) % 16 / sizeof(T));
+    const int skew = placeInLine(from), toPacket = -skew & (packet - 1);
     T* to = static_cast<T*>(scratch) + atByte / sizeof(T) + skew;
-    const int head = (packet - skew) % packet < length ? (packet - skew) % packet : length;
-    const int tail = head + (length - head) / packet * packet;
-    for (int k = head + thread * packet; k < tail; k += size * packet) copy<16>(to + k, from + k);
+    const int head = toPacket < length ? toPacket : length, tail = head + (length - head) / packet * packet;
+    for (int k = thread * packet - skew; k < tail; k += size * packet) {
+      if (k >= head) copy<16>(to + k, from + k);
+    }
     if (thread < head) copy<sizeof(T)>(to + thread, from + thread);
     if (tail + thread < length) copy<sizeof(T)>(to + tail + thread, from + tail + thread);
     return to;
@@ -92,28 +109,16 @@ struct CudaTeam {
 template <class Body>
 __global__ __launch_bounds__(gpuTeamSize,
                              Body::teamsPerMultiprocessor) void runTeams(const __grid_constant__ Body body) {
-  extern __shared__ __align__(16) unsigned char hedraScratch[];
+  extern __shared__ __align__(gpuCacheLine) unsigned char hedraScratch[];
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
   cudaTriggerProgrammaticLaunchCompletion();
 #endif
-  body(
-      CudaTeam{static_cast<int>(blockIdx.x), static_cast<int>(gridDim.x), static_cast<int>(threadIdx.x), hedraScratch});
+  body(CudaTeam{static_cast<int>(blockIdx.x), static_cast<int>(threadIdx.x), hedraScratch});
 }
 
 template <>
 struct CudaLauncher<Kokkos::Cuda> {
-  template <class Body>
-  static int residentTeams(const Kokkos::Cuda& exec, int scratchBytes) {
-    thread_local std::map<int, int> known;
-    int& teams = known[scratchBytes];
-    if (teams == 0) {
-      checkCuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&teams, runTeams<Body>, gpuTeamSize, scratchBytes));
-      teams *= exec.cuda_device_prop().multiProcessorCount;
-    }
-    return teams;
-  }
-
   template <class Body>
   static void launch(const char* label, const Kokkos::Cuda& exec, int teams, int scratchBytes, const Body& body) {
     static_assert(sizeof(Body) <= 4096, "A kernel may capture 4 kB at most; put larger data in a Kokkos::View.");

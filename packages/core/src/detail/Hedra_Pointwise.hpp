@@ -1,7 +1,7 @@
 #pragma once
 // Runs a pass (see Hedra_Reduction.hpp) over the points 0, 1, ..., length - 1.
 
-#include "detail/Hedra_Reduction.hpp"
+#include "detail/Hedra_Traversal.hpp"
 
 namespace Hedra::Detail {
 
@@ -46,69 +46,47 @@ inline constexpr int pointsInFlight = 4;
 template <class Pass>
 inline constexpr int pointsInFlight<Pass, std::void_t<decltype(Pass::inFlight)>> = Pass::inFlight;
 
-template <class Pass>
-struct Pointwise : TeamBody {
-  static constexpr int inFlight = pointsInFlight<Pass>;
-  static constexpr int chunk = inFlight * gpuTeamSize;
-  Pass pass;
+template <int InFlight>
+struct Pointwise : TraversalBase {
+  static constexpr int chunk = InFlight * gpuTeamSize, piecesEach = 8 / InFlight;
   int length;
-  Partials<typename Pass::Scalar> partials;
 
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Pass mine = pass;
-    if (!mine.begin()) return;
-    auto totals = Pass::nothing();
+  explicit Pointwise(int points) : TraversalBase{{}, divideUp(points, +chunk)}, length(points) {}
+
+  template <class Team, class Pass>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Share share, const Pass& pass,
+                                              typename Pass::Totals& totals) const {
     if constexpr (Team::size == 1) {
-      const Share share(team, length);
-      runOnCpu(mine, share.begin, share.end, Itself{}, totals);
+      runOnCpu(pass, share.begin * chunk, share.end < pieces ? share.end * chunk : length, Itself{}, totals);
     } else {
       // Sweeps run forwards and this runs backwards, so that each starts on what the other left in the cache.
-      for (int c = divideUp(length, chunk) - 1 - team.index; c >= 0; c -= team.count) {
-        const int first = c * chunk + team.thread;
-        decltype(mine.load(0)) loaded[inFlight];
+      HEDRA_ROLLED
+      for (int piece = share.begin; piece < share.end; ++piece) {
+        const int first = (pieces - 1 - piece) * chunk + team.thread;
+        decltype(pass.load(0)) loaded[InFlight];
         HEDRA_UNROLL
-        for (int u = 0; u < inFlight; ++u) {
-          if (u * Team::size < length - first) loaded[u] = mine.load(first + u * Team::size);
+        for (int u = 0; u < InFlight; ++u) {
+          if (u * Team::size < length - first) loaded[u] = pass.load(first + u * Team::size);
         }
         HEDRA_UNROLL
-        for (int u = 0; u < inFlight; ++u) {
-          if (u * Team::size < length - first) Pass::accumulate(totals, mine.store(first + u * Team::size, loaded[u]));
+        for (int u = 0; u < InFlight; ++u) {
+          if (u * Team::size < length - first) Pass::accumulate(totals, pass.store(first + u * Team::size, loaded[u]));
         }
       }
     }
-    partials.contribute(team, mine, totals);
   }
 };
 
-// One team for each piece of work, or only the resident ones on a CPU. Where a reduction follows, each team costs a
-// sum, so a team takes several pieces. More waves of teams than one even out how long the teams take.
-template <class Body, class Pass, class Exec>
-int teamsFor(const Exec& exec, int pieces, int scratchBytes) {
-  if (Pass::sums == 0 && isGpu<Exec>) return pieces;
-  constexpr int piecesEach = 4;
-  const int resident = residentTeams<Body>(exec, scratchBytes);
-  const int mostWaves = isGpu<Exec> ? std::min(+Body::mostWaves, maxResidentTeams / resident) : 1;
-  return std::clamp(pieces, Pass::sums > 0 ? 1 : 0,
-                    std::clamp(pieces / resident / piecesEach, 1, mostWaves) * resident);
-}
-
-// Launches the pass; the caller ends the reduction.
-template <class Node, class Pass>
-void launchPointwise(const char* label, const typename Node::execution_space& exec, int length, const Pass& pass,
-                     const Reduction<Pass, Node>& reduction) {
-  using Body = Pointwise<Pass>;
-  const int teams = teamsFor<Body, Pass>(exec, divideUp(length, Body::chunk), reductionScratchBytes<Pass>);
-  launchTeams(label, exec, teams, reductionScratchBytes<Pass>, Body{{}, pass, length, reduction.partials(teams)});
+template <class Pass>
+Pointwise<pointsInFlight<Pass>> pointsOf(const Pass&, int length) {
+  return Pointwise<pointsInFlight<Pass>>(length);
 }
 
 // Collective over comm if the pass has sums and comm is not null.
 template <class Node, class Pass>
 void runPointwise(const char* label, const typename Node::execution_space& exec, const Comm* comm, int length,
                   const Pass& pass) {
-  Reduction<Pass, Node> reduction(comm);
-  launchPointwise(label, exec, length, pass, reduction);
-  reduction.complete(exec, pass);
+  runPass<Node>(label, exec, comm, pointsOf(pass, length), pass);
 }
 
 template <class Work>

@@ -10,9 +10,8 @@ namespace {
 
 template <class Scalar, class Node>
 struct ReductionScratch {
-  // A sweep on several ranks has two launches.
-  DeviceArray<Scalar, Node> values{"Hedra::partial sums", std::size_t{mostLaunches} * maxResidentTeams* maxSums};
-  DeviceArray<unsigned, Node> arrived{"Hedra::arrived teams", 1};
+  DeviceArray<Scalar, Node> values{"Hedra::partial sums", partialValues};
+  DeviceArray<unsigned, Node> arrived{"Hedra::arrived teams", partialCounters};
   PinnedArray<Scalar, Node> totals{"Hedra::totals", maxSums};
 };
 

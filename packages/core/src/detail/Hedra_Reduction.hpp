@@ -19,7 +19,8 @@
 namespace Hedra::Detail {
 
 inline constexpr int maxSums = 16;
-inline constexpr int mostLaunches = 3;  // that share one reduction
+// The room for what teams leave in a reduction: their sums, and their counts of arrivals.
+inline constexpr int partialValues = 1 << 20, partialCounters = 1 << 14;
 
 template <class Scalar, int N>
 struct Sums {
@@ -119,45 +120,65 @@ struct Partials {
   int first = 0;             // the slot of this launch's team 0
   int teams = 0;             // over all launches
 
-  // Called by all threads of all teams. The team that arrives last joins everyone's sums, in a fixed order.
+  // The most teams for each of some launches or reductions that share the room.
+  static constexpr int mostTeams(int sums, int sharers) { return partialValues / 16 * 15 / sums / sharers; }
+
+  // The room of one of several reductions that run side by side.
+  KOKKOS_FUNCTION Partials part(int index, int parts) const {
+    return {values + partialValues / parts * index, arrived + partialCounters / parts * index, forMpi, first, teams};
+  }
+
+  // Called by all threads of all teams. Of each run of teams, the one that arrives last joins the run's sums in a fixed
+  // order, and takes the result on to the next level.
   template <class Team, class Pass>
   KOKKOS_FUNCTION void contribute([[maybe_unused]] const Team& team, [[maybe_unused]] const Pass& pass,
                                   [[maybe_unused]] typename Pass::Totals mine) const {
     if constexpr (Pass::sums > 0) {
-      mine = acrossTeam<Pass>(team, mine);
+      constexpr int fanIn = 2 * (maxSums / Pass::sums) * gpuTeamSize;
       bool& last = *static_cast<bool*>(team.scratch);
-      if (team.thread == 0) {
-        for (int n = 0; n < Pass::sums; ++n) values[n * teams + first + team.index] = mine[n];
-        Kokkos::memory_fence();
-        last = Kokkos::atomic_fetch_add(arrived, 1U) == static_cast<unsigned>(teams - 1);
+      Partials level = *this;
+      HEDRA_ROLLED
+      for (int slot = first + team.index;; slot /= fanIn) {
+        mine = acrossTeam<Pass>(team, mine);
+        if (level.teams == 1) break;
+        const int run = slot / fanIn, members = smaller(+fanIn, level.teams - run * fanIn);
+        if (team.thread == 0) {
+          for (int n = 0; n < Pass::sums; ++n) level.values[n * level.teams + slot] = mine[n];
+          last = team.arrive(level.arrived + run) == static_cast<unsigned>(members - 1);
+          if (last) level.arrived[run] = 0;
+        }
+        team.barrier();
+        if (!last) return;
+        mine = level.template join<Pass>(team, run * fanIn, members);
+        level.values += Pass::sums * level.teams;
+        level.teams = divideUp(level.teams, fanIn);
+        level.arrived += level.teams;
       }
-      team.barrier();
-      if (last) joinAll(team, pass);
+      if (team.thread != 0) return;
+      if (forMpi == nullptr) return pass.finish(mine);
+      for (int n = 0; n < Pass::sums; ++n) forMpi[n] = mine[n];
     }
   }
 
  private:
-  template <class Team, class Pass>
-  KOKKOS_FUNCTION void joinAll(const Team& team, const Pass& pass) const {
+  // Each thread's part of the sum of some slots.
+  template <class Pass, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION typename Pass::Totals join(const Team& team, int begin, int count) const {
     constexpr int inFlight = maxSums / Pass::sums;
-    Kokkos::memory_fence();
-    const volatile Scalar* fresh = values;
+    const volatile Scalar* fresh = values + begin;
     auto all = Pass::nothing();
-    for (int slot = team.thread; slot < teams; slot += inFlight * Team::size) {
+    HEDRA_ROLLED
+    for (int slot = team.thread; slot < count; slot += inFlight * Team::size) {
       typename Pass::Totals held[inFlight];
       HEDRA_UNROLL
       for (int u = 0; u < inFlight; ++u) {
         held[u] = Pass::nothing();
-        if (slot + u * Team::size >= teams) continue;
+        if (slot + u * Team::size >= count) continue;
         for (int n = 0; n < Pass::sums; ++n) held[u][n] = fresh[n * teams + slot + u * Team::size];
       }
       for (const auto& more : held) Pass::accumulate(all, more);
     }
-    all = acrossTeam<Pass>(team, all);
-    if (team.thread != 0) return;
-    *arrived = 0;
-    if (forMpi == nullptr) return pass.finish(all);
-    for (int n = 0; n < Pass::sums; ++n) forMpi[n] = all[n];
+    return all;
   }
 };
 

@@ -60,9 +60,9 @@ struct RecurrencePass : Stoppable<Scalar, 1> {
   KOKKOS_FUNCTION void finish(const Sums<Scalar, 1>& totals) const { *sum = totals[0]; }
 };
 
-// y = A x with the sums y.u and y.y and, if v is given, y.v and u.v.
+// y = A x with the sums y.u, y.y, y.v, u.v and u.u. A null v is zero.
 template <class Scalar>
-struct DotsPass : Stoppable<Scalar, 4> {
+struct DotsPass : Stoppable<Scalar, 5> {
   Scalar* y;
   const Scalar *u, *v;
   Scalar* dots;
@@ -71,12 +71,12 @@ struct DotsPass : Stoppable<Scalar, 4> {
     Scalar u, v;
   };
   KOKKOS_FORCEINLINE_FUNCTION Loaded load(std::size_t i) const { return {u[i], v != nullptr ? v[i] : 0}; }
-  KOKKOS_FORCEINLINE_FUNCTION Sums<Scalar, 4> store(std::size_t i, Loaded at, Scalar product) const {
+  KOKKOS_FORCEINLINE_FUNCTION Sums<Scalar, 5> store(std::size_t i, Loaded at, Scalar product) const {
     y[i] = product;
-    return {{product * at.u, product * product, product * at.v, at.u * at.v}};
+    return {{product * at.u, product * product, product * at.v, at.u * at.v, at.u * at.u}};
   }
-  KOKKOS_FUNCTION void finish(const Sums<Scalar, 4>& totals) const {
-    for (int n = 0; n < 4; ++n) dots[n] = totals[n];
+  KOKKOS_FUNCTION void finish(const Sums<Scalar, 5>& totals) const {
+    for (int n = 0; n < 5; ++n) dots[n] = totals[n];
   }
 };
 
@@ -103,35 +103,20 @@ struct SmoothPass : Stoppable<Scalar, 0> {
 template <class Scalar>
 using SweepPass = std::variant<ApplyPass<Scalar>, RecurrencePass<Scalar>, DotsPass<Scalar>, SmoothPass<Scalar>>;
 
-// Makes a pointwise pass of a sweep pass and a functor that gives each row's product.
-template <class Pass, class Product>
-struct WithProduct : Pass {
-  Product product;
-  static constexpr int inFlight = Product::inFlight;
+// Makes a pointwise pass of a sweep pass and an array with the products of the rows from `first` on.
+template <class Pass>
+struct WithProducts : Pass {
+  const typename Pass::Scalar* products;
+  std::size_t first = 0;
 
   struct Loaded {
     decltype(std::declval<Pass>().load(0)) operands;
     typename Pass::Scalar product;
   };
-  template <class At>
-  KOKKOS_FORCEINLINE_FUNCTION Loaded load(const At& at) const {
-    return {Pass::load(product.row(at)), product(at)};
+  KOKKOS_FORCEINLINE_FUNCTION Loaded load(int i) const { return {Pass::load(first + i), products[i]}; }
+  KOKKOS_FORCEINLINE_FUNCTION auto store(int i, const Loaded& loaded) const {
+    return Pass::store(first + i, loaded.operands, loaded.product);
   }
-  template <class At>
-  KOKKOS_FORCEINLINE_FUNCTION auto store(const At& at, const Loaded& loaded) const {
-    return Pass::store(product.row(at), loaded.operands, loaded.product);
-  }
-};
-
-// Products that are already in an array, for the rows from `first` on.
-template <class Scalar>
-struct StoredProduct {
-  static constexpr int inFlight = 4;
-  const Scalar* values;
-  std::size_t first = 0;
-
-  KOKKOS_FORCEINLINE_FUNCTION std::size_t row(int i) const { return first + i; }
-  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int i) const { return values[i]; }
 };
 
 }  // namespace Hedra::Detail

@@ -1,12 +1,15 @@
 #pragma once
 // The one shape of Hedra's hot kernels: a body that is called with a team.
 //
-// A team has `size` threads (128 on a GPU, one on a CPU), knows its `index` among `count` teams and the calling
-// `thread`, and has `scratch` memory and a barrier(). GPU teams also stage an array: beginStaging(from, length) starts
-// a coalesced copy into scratch memory, which needs 16 spare bytes, and endStaging() completes it for all threads.
-// A second array is staged from a later byte on, which is a multiple of 16.
+// A team has `size` threads (128 on a GPU, one on a CPU), knows its `index` and the calling `thread`, and has `scratch`
+// memory and a barrier(). Lanes are a run of at least 32 threads, or the whole team, that call syncLanes() and
+// anyLane(condition) together. arrive(counter) counts the team in, after its earlier writes and before its later reads.
+// GPU teams also stage an array: beginStaging(from, length) starts a coalesced copy into scratch memory, which needs
+// stagingSlack spare bytes, and endStaging() completes it for all threads. A second array is staged from a later byte
+// on, which is a multiple of stagingSlack.
 
 #include <algorithm>
+#include <climits>
 
 #include "detail/Hedra_CudaTeams.hpp"
 #include "detail/Hedra_Versions.hpp"
@@ -14,34 +17,48 @@
 namespace Hedra::Detail {
 
 inline constexpr int maxScratchBytes = 32 * 1024;
-inline constexpr int stagingSlack = 16;
+inline constexpr int stagingSlack = gpuCacheLine;
 
-// No launch that ends in a reduction has more teams than this.
-inline constexpr int maxResidentTeams = 16384;
-
-// Bodies derive from this, and may ask for more resident teams, which caps their registers, and for more
-// waves of teams in a launch that ends in a reduction.
+// Bodies derive from this, and may ask for more resident teams, which caps their registers.
 struct TeamBody {
-  static constexpr int teamsPerMultiprocessor = 1, mostWaves = 1;
+  static constexpr int teamsPerMultiprocessor = 1;
 };
 
-struct HostTeam {
+struct FencedArrival {
+  KOKKOS_FUNCTION static unsigned arrive(unsigned* counter) {
+    Kokkos::memory_fence();
+    const unsigned earlier = Kokkos::atomic_fetch_add(counter, 1U);
+    Kokkos::memory_fence();
+    return earlier;
+  }
+};
+
+// A thread that works alone, as every team on a CPU does.
+struct SoloTeam : FencedArrival {
   static constexpr int size = 1;
   static constexpr int thread = 0;
-  int index, count;
+  int index;
   void* scratch;
 
   KOKKOS_FUNCTION void barrier() const {}
+  KOKKOS_FUNCTION void syncLanes() const {}
+  KOKKOS_FUNCTION static bool anyLane(bool condition) { return condition; }
 };
 
 template <class Member>
-struct KokkosTeam {
+struct KokkosTeam : FencedArrival {
   static constexpr int size = gpuTeamSize;
-  int index, count, thread;
+  int index, thread;
   void* scratch;
   const Member& member;
 
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const { member.team_barrier(); }
+  KOKKOS_FORCEINLINE_FUNCTION void syncLanes() const { barrier(); }
+  KOKKOS_FORCEINLINE_FUNCTION bool anyLane(bool condition) const {
+    int any = condition ? 1 : 0;
+    member.team_reduce(Kokkos::Max<int>(any));
+    return any != 0;
+  }
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T* beginStaging(const T* from, int length, int atByte = 0) const {
@@ -68,34 +85,20 @@ struct RunKokkosTeam {
 
   template <class Member>
   KOKKOS_FUNCTION void operator()(const Member& member) const {
-    body(KokkosTeam<Member>{member.league_rank(), member.league_size(), member.team_rank(),
-                            member.team_scratch(0).get_shmem(scratchBytes), member});
+    body(KokkosTeam<Member>{
+        {}, member.league_rank(), member.team_rank(), member.team_scratch(0).get_shmem(scratchBytes), member});
   }
 };
 
 template <class Body>
 struct RunHostTeam {
   const Body& body;
-  int teams;
 
   KOKKOS_FUNCTION void operator()(int index) const {
     alignas(64) unsigned char scratch[maxScratchBytes];
-    body(HostTeam{index, teams, scratch});
+    body(SoloTeam{{}, index, scratch});
   }
 };
-
-// How many teams of this body keep the device busy. It depends on the hardware alone, so that sums that are split
-// by team come out the same in every run.
-template <class Body, class Exec>
-int residentTeams(const Exec& exec, [[maybe_unused]] int scratchBytes) {
-  if constexpr (usesCudaDirectly<Exec>) {
-    return std::min(CudaLauncher<Exec>::template residentTeams<Body>(exec, scratchBytes), maxResidentTeams);
-  } else if constexpr (isGpu<Exec>) {
-    return maxResidentTeams / 8;
-  } else {
-    return std::min(exec.concurrency(), maxResidentTeams);
-  }
-}
 
 template <class Exec, class Body>
 void launchTeams(const char* label, const Exec& exec, int teams, [[maybe_unused]] int scratchBytes, const Body& body) {
@@ -111,7 +114,7 @@ void launchTeams(const char* label, const Exec& exec, int teams, [[maybe_unused]
                          RunKokkosTeam<Body>{body, scratchBytes});
   } else {
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, teams),
-                         RunHostTeam<Body>{body, teams});
+                         RunHostTeam<Body>{body});
   }
 }
 
@@ -128,13 +131,33 @@ KOKKOS_FUNCTION constexpr T divideUp(T a, U b) {
   return a / b + (a % b != 0 ? 1 : 0);
 }
 
-// A CPU team's contiguous share of [0, length).
+// Whether one thread does all the work, so that it can scatter sums in order where many threads must gather them.
+template <class Exec>
+bool goesInOrder(const Exec& exec) {
+  return !isGpu<Exec> && exec.concurrency() == 1;
+}
+
 struct Share {
-  template <class Team>
-  KOKKOS_FUNCTION Share(const Team& team, int length)
-      : begin(static_cast<int>(std::int64_t{length} * team.index / team.count)),
-        end(static_cast<int>(std::int64_t{length} * (team.index + 1) / team.count)) {}
   int begin, end;
+};
+
+// Pieces of work, dealt to teams in runs.
+struct Pieces {
+  // A CPU thread gets one run. A GPU team gets up to `mostEach` pieces where that leaves enough teams to fill the
+  // device, and more only if the teams would be too many.
+  template <class Exec>
+  Pieces(const Exec& exec, int pieces, int mostEach = 1, int mostTeams = INT_MAX) : count(pieces) {
+    constexpr int enoughTeams = 1024;
+    const int wanted = isGpu<Exec> ? std::min(pieces / enoughTeams, mostEach) : divideUp(pieces, exec.concurrency());
+    each = std::max({1, wanted, divideUp(pieces, mostTeams)});
+  }
+
+  KOKKOS_FUNCTION int teams() const { return divideUp(count, each); }
+  KOKKOS_FORCEINLINE_FUNCTION Share of(int team) const {
+    return {team * each, team * each + smaller(each, count - team * each)};
+  }
+
+  int count, each;
 };
 
 }  // namespace Hedra::Detail

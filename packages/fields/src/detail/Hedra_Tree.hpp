@@ -140,6 +140,11 @@ struct Child {
   T value;
 };
 
+template <std::size_t I, class T>
+KOKKOS_FORCEINLINE_FUNCTION const T& childOf(const Child<I, T>& parent) {
+  return parent.value;
+}
+
 template <class Op, class Indices, class... Children>
 struct BoundBranch;
 

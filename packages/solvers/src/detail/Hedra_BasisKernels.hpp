@@ -1,13 +1,10 @@
 #pragma once
 // The two passes over a Krylov basis, each of which reads it once.
 
-#include "detail/Hedra_Pointwise.hpp"
-#include "detail/Hedra_SweepPasses.hpp"
+#include "detail/Hedra_BasisOnCpu.hpp"
+#include "detail/Hedra_RowProducts.hpp"
 
 namespace Hedra::Detail {
-
-// A CPU works through the basis in blocks of rows, which stay in its cache while the vectors go by.
-inline constexpr int basisBlock = 1024;
 
 // For up to `width` basis vectors v: the products v.w and v.last, side by side.
 template <class Scalar, int width>
@@ -17,7 +14,6 @@ struct ProductsWithBasis : PassBase<Scalar, 2 * width> {
   Scalar* products;
   int count;
 
-  // Places past the count repeat the last vector, so that there is nothing to test for each row.
   KOKKOS_FORCEINLINE_FUNCTION ProductsWithBasis(const Scalar* const* basis, int vectors, int first, int most,
                                                 Scalar* out)
       : v{},
@@ -28,37 +24,25 @@ struct ProductsWithBasis : PassBase<Scalar, 2 * width> {
     HEDRA_UNROLL
     for (int u = 0; u < width; ++u) v[u] = basis[first + smaller(u, count - 1)];
   }
-  KOKKOS_FORCEINLINE_FUNCTION void addRow(int i, Totals& totals) const {
-    const Scalar a = w[i], b = last[i];
-    Scalar held[width];
+
+  // Rows i and i + gpuTeamSize, as far as they exist.
+  KOKKOS_FORCEINLINE_FUNCTION void addTwoRows(int i, int length, Totals& totals) const {
+    Scalar a[2], b[2], held[2][width];
     HEDRA_UNROLL
-    for (int u = 0; u < width; ++u) held[u] = v[u][i];
+    for (int r = 0; r < 2; ++r) {
+      const bool exists = r * gpuTeamSize < length - i;
+      a[r] = exists ? w[i + r * gpuTeamSize] : 0;
+      b[r] = exists ? last[i + r * gpuTeamSize] : 0;
+      HEDRA_UNROLL
+      for (int u = 0; u < width; ++u) held[r][u] = exists && u < count ? v[u][i + r * gpuTeamSize] : 0;
+    }
     HEDRA_UNROLL
-    for (int u = 0; u < width; ++u) {
-      totals[2 * u] += held[u] * a;
-      totals[2 * u + 1] += held[u] * b;
+    for (int k = 0; k < 2 * width; ++k) {
+      totals[2 * (k / 2)] += held[k % 2][k / 2] * a[k % 2];
+      totals[2 * (k / 2) + 1] += held[k % 2][k / 2] * b[k % 2];
     }
   }
-  KOKKOS_FUNCTION void addRows(int begin, int end, Totals& totals) const {
-    constexpr int lanes = 2;
-    Scalar withW[width][lanes] = {}, withLast[width][lanes] = {};
-    int i = begin;
-    for (; i + lanes <= end; i += lanes) {
-      for (int u = 0; u < width; ++u) {
-        for (int l = 0; l < lanes; ++l) {
-          withW[u][l] += v[u][i + l] * w[i + l];
-          withLast[u][l] += v[u][i + l] * last[i + l];
-        }
-      }
-    }
-    for (int u = 0; u < width; ++u) {
-      for (int l = 0; l < lanes; ++l) {
-        totals[2 * u] += withW[u][l];
-        totals[2 * u + 1] += withLast[u][l];
-      }
-    }
-    for (; i < end; ++i) addRow(i, totals);
-  }
+
   KOKKOS_FUNCTION void finish(const Totals& totals) const {
     HEDRA_UNROLL
     for (int n = 0; n < 2 * width; ++n) {
@@ -69,109 +53,97 @@ struct ProductsWithBasis : PassBase<Scalar, 2 * width> {
 
 // The products of basis vectors 0, ..., vectors - 1 with vector number `vectors` and with the one before it. They are
 // taken in groups, each a reduction of its own. A GPU runs the groups side by side, so those two come from its cache.
-template <class Scalar, int width>
-struct BasisProducts : TeamBody {
+template <class Scalar, bool onGpu>
+struct BasisProducts {
+  static constexpr int teamsPerMultiprocessor = 4, width = onGpu ? 8 : cpuBasisWidth;
+  static constexpr int pieceRows = onGpu ? 2 * gpuTeamSize : cpuBlock;
   using Group = ProductsWithBasis<Scalar, width>;
-  const Scalar* const* basis;
-  int vectors, length;
-  const int* stopped;
-  Scalar *products, *partials;
-  unsigned* arrived;
 
-  KOKKOS_FUNCTION int groups() const { return divideUp(vectors, width); }
+  template <class Exec>
+  BasisProducts(const Exec& exec, const Scalar* const* table, int count, int rows, const int* flag, Scalar* out,
+                const Partials<Scalar>& room)
+      : basis(table),
+        vectors(count),
+        groups(divideUp(count, +width)),
+        length(rows),
+        pieces(exec, divideUp(rows, +pieceRows), 8, room.mostTeams(Group::sums, groups)),
+        stopped(flag),
+        products(out),
+        partials(room) {
+    partials.teams = std::max(pieces.teams(), 1);
+  }
+
+  int teams() const { return partials.teams * (onGpu ? groups : 1); }
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     if (*stopped != 0) return;
     if constexpr (Team::size == 1) {
-      auto* totals = reinterpret_cast<typename Group::Totals*>(static_cast<char*>(team.scratch) + 64);
-      for (int g = 0; g < groups(); ++g) totals[g] = Group::nothing();
-      const Share share(team, length);
-      for (int begin = share.begin; begin < share.end; begin += smaller(+basisBlock, share.end - begin)) {
-        for (int g = 0; g < groups(); ++g)
-          group(g).addRows(begin, begin + smaller(+basisBlock, share.end - begin), totals[g]);
-      }
-      for (int g = 0; g < groups(); ++g) partialsOf(g, team.count, 0).contribute(team, group(g), totals[g]);
+      auto* totals = reinterpret_cast<typename Group::Totals*>(static_cast<char*>(team.scratch) + cpuCacheLine);
+      for (int g = 0; g < groups; ++g) totals[g] = Group::nothing();
+#if !HEDRA_ON_GPU
+      forBlocks(pieces.of(team.index), length, [&](int begin, int rows) {
+        for (int g = 0; g < groups; ++g) {
+          const Group mine = group(g);
+          addBasisProducts(mine.v, mine.count, mine.w, mine.last, begin, rows, totals[g].of);
+        }
+      });
+#endif
+      for (int g = 0; g < groups; ++g) partials.part(g, groups).contribute(team, group(g), totals[g]);
     } else {
-      const int g = team.index % groups(), place = team.index / groups(), places = team.count / groups();
+      const int g = team.index % groups, place = team.index / groups;
       const Group mine = group(g);
+      const Share share = pieces.of(place);
       auto totals = Group::nothing();
-      for (int c = divideUp(length, Team::size) - 1 - place; c >= 0; c -= places) {
-        if (team.thread < length - c * Team::size) mine.addRow(c * Team::size + team.thread, totals);
-      }
-      partialsOf(g, places, place - team.index).contribute(team, mine, totals);
+      HEDRA_ROLLED
+      for (int piece = share.begin; piece < share.end; ++piece)
+        mine.addTwoRows((pieces.count - 1 - piece) * pieceRows + team.thread, length, totals);
+      Partials<Scalar> room = partials.part(g, groups);
+      room.first = place - team.index;
+      room.contribute(team, mine, totals);
     }
   }
 
- private:
   KOKKOS_FORCEINLINE_FUNCTION Group group(int g) const {
-    const int each = divideUp(vectors, groups());
+    const int each = divideUp(vectors, groups);
     return Group(basis, vectors, g * each, each, products);
   }
-  KOKKOS_FUNCTION Partials<Scalar> partialsOf(int g, int teams, int first) const {
-    return {partials + g * teams * Group::sums, arrived + g, nullptr, first, teams};
-  }
+
+  const Scalar* const* basis;
+  int vectors, groups, length;
+  Pieces pieces;
+  const int* stopped;
+  Scalar* products;
+  Partials<Scalar> partials;
 };
 
-// Hands each row of a combination of basis vectors to a pass, as a sweep hands it a row of A x.
-template <class Pass>
-struct BasisCombination : TeamBody {
-  using Scalar = typename Pass::Scalar;
-  static constexpr int inFlight = 8;
+// The rows of a combination of basis vectors, for sweepRows().
+template <class Scalar>
+struct BasisCombination {
+  static constexpr int teamsPerMultiprocessor = 9;
   const Scalar* const* basis;
   const Scalar* coefficients;
-  int vectors, length;
-  Pass pass;
-  Partials<Scalar> partials;
+  int vectors;
 
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Pass mine = pass;
-    if (!mine.begin()) return;
-    auto totals = Pass::nothing();
-    if constexpr (Team::size == 1) {
-      const Share share(team, length);
-      Scalar sums[basisBlock];
-      for (int begin = share.begin, rows = 0; begin < share.end; begin += rows) {
-        rows = smaller(+basisBlock, share.end - begin);
-        for (int i = 0; i < rows; ++i) sums[i] = 0;
-        int k = 0;
-        for (; k + 4 <= vectors; k += 4) addVectors<4>(k, begin, rows, sums);
-        for (; k < vectors; ++k) addVectors<1>(k, begin, rows, sums);
-        runOnCpu(WithProduct<Pass, StoredProduct<Scalar>>{mine, {sums, static_cast<std::size_t>(begin)}}, 0, rows,
-                 Itself{}, totals);
-      }
-    } else {
-      for (int c = team.index; c < divideUp(length, Team::size); c += team.count) {
-        if (team.thread >= length - c * Team::size) break;
-        const int i = c * Team::size + team.thread;
-        const auto loaded = mine.load(i);
-        Scalar sum = 0;
-        for (int k = 0; k < vectors; k += inFlight) {
-          Scalar held[inFlight];
-          HEDRA_UNROLL
-          for (int u = 0; u < inFlight; ++u) held[u] = k + u < vectors ? basis[k + u][i] : 0;
-          HEDRA_UNROLL
-          for (int u = 0; u < inFlight; ++u) sum += k + u < vectors ? coefficients[k + u] * held[u] : 0;
-        }
-        Pass::accumulate(totals, mine.store(i, loaded, sum));
-      }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int i) const {
+    constexpr int inFlight = 8;
+    Scalar sum = 0;
+    HEDRA_ROLLED
+    for (int k = 0; k < vectors; k += inFlight) {
+      Scalar held[inFlight];
+      HEDRA_UNROLL
+      for (int u = 0; u < inFlight; ++u) held[u] = k + u < vectors ? basis[k + u][i] : 0;
+      HEDRA_UNROLL
+      for (int u = 0; u < inFlight; ++u) sum += k + u < vectors ? coefficients[k + u] * held[u] : 0;
     }
-    partials.contribute(team, mine, totals);
+    return sum;
   }
 
- private:
-  template <int width>
-  KOKKOS_FORCEINLINE_FUNCTION void addVectors(int first, int begin, int rows, Scalar* sums) const {
-    const Scalar* v[width];
-    Scalar c[width];
-    for (int u = 0; u < width; ++u) v[u] = basis[first + u] + begin, c[u] = coefficients[first + u];
-    HEDRA_INDEPENDENT_ITERATIONS
-    for (int i = 0; i < rows; ++i) {
-      Scalar sum = sums[i];
-      for (int u = 0; u < width; ++u) sum += c[u] * v[u][i];
-      sums[i] = sum;
-    }
+  KOKKOS_FUNCTION void onCpu([[maybe_unused]] int begin, [[maybe_unused]] int rows,
+                             [[maybe_unused]] Scalar* sums) const {
+#if !HEDRA_ON_GPU
+    combineBasis(basis, coefficients, vectors, begin, rows, sums);
+#endif
   }
 };
 

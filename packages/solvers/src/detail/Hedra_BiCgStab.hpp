@@ -13,8 +13,10 @@ namespace Hedra::Detail {
 template <class Scalar>
 struct BiCgStabState : Progress<Scalar> {
   Scalar rho;
-  Scalar first[4];   // v.r0, ...
-  Scalar second[4];  // t.s, t.t, t.r0, s.r0
+  Scalar shadowNorm;  // of r0; zero until the first iteration ends
+  Scalar first[5];    // v.r0, ...
+  Scalar second[5];   // t.s, t.t, t.r0, s.r0, s.s
+  bool fragile;       // whether rho has few digits left
 
   struct Steps {
     Scalar alpha, omega, beta, rho;
@@ -22,9 +24,27 @@ struct BiCgStabState : Progress<Scalar> {
   // A step that cannot be taken has length zero.
   KOKKOS_FUNCTION static Scalar orZero(Scalar x) { return isFinite(x) ? x : 0; }
   KOKKOS_FUNCTION Scalar alpha() const { return orZero(rho / first[0]); }
+
+  // Where t is nearly orthogonal to s, the omega that minimises the residual is small and costs rho more digits. Once
+  // those are scarce, omega is bounded away from zero, as Sleijpen and van der Vorst proposed.
+  KOKKOS_FUNCTION Scalar omega() const {
+    constexpr auto leastCosine = static_cast<Scalar>(0.3);
+    const Scalar best = orZero(second[0] / second[1]);
+    const Scalar least = fragile ? orZero(leastCosine * Math::sqrt(second[4] / second[1])) : 0;
+    return best < 0 ? smaller(best, -least) : larger(best, least);
+  }
   KOKKOS_FUNCTION Steps steps() const {
-    const Scalar omega = orZero(second[0] / second[1]), next = second[3] - omega * second[2];
-    return {alpha(), omega, orZero(next / rho * (alpha() / omega)), next};
+    const Scalar along = omega(), next = second[3] - along * second[2];
+    return {alpha(), along, orZero(next / rho * (alpha() / along)), next};
+  }
+
+  static constexpr Scalar fewDigits = 4096 * std::numeric_limits<Scalar>::epsilon();
+  KOKKOS_FUNCTION void endIteration(Scalar norm, const Steps& taken) {
+    if (shadowNorm == 0) shadowNorm = Math::sqrt(rho);
+    rho = taken.rho;
+    fragile = Math::fabs(rho) < fewDigits * norm * shadowNorm;
+    this->record(norm);
+    if (taken.beta == 0) this->stop(Stop::Breakdown);
   }
 };
 
@@ -82,9 +102,7 @@ struct BiCgStabFullStep : MethodPass<BiCgStabState<Scalar>, Scalar, 1> {
     return {{residual * residual}};
   }
   KOKKOS_FUNCTION void finish(const Sums<Scalar, 1>& totals) const {
-    this->state->record(Math::sqrt(totals[0]));
-    this->state->rho = by.rho;
-    if (by.beta == 0) this->state->stop(Stop::Breakdown);
+    this->state->endIteration(Math::sqrt(totals[0]), by);
   }
 };
 

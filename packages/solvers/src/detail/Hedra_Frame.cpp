@@ -4,9 +4,32 @@
 #include <iomanip>
 
 #include "detail/Hedra_Instantiate.hpp"
+#include "detail/Hedra_Pointwise.hpp"
 #include "detail/Hedra_VectorKernels.hpp"
 
 namespace Hedra::Detail {
+
+// Takes the norm of b and sets r to b. If x is zero, that is the residual, and the flag spares the first product.
+template <class Scalar>
+struct StartPass : PassBase<Scalar, 4> {
+  const Scalar *b, *x;
+  Scalar *r, *norm;
+  int* xIsZero;
+
+  struct Loaded {
+    Scalar b, x;
+  };
+  KOKKOS_FUNCTION Loaded load(int i) const { return {b[i], x[i]}; }
+  KOKKOS_FUNCTION Sums<Scalar, 4> store(int i, Loaded at) const {
+    r[i] = at.b;
+    const auto squares = Squares<Scalar>::of(at.b);
+    return {{squares[0], squares[1], squares[2], Math::fabs(at.x)}};
+  }
+  KOKKOS_FUNCTION void finish(const Sums<Scalar, 4>& totals) const {
+    *norm = Squares<Scalar>::norm({{totals[0], totals[1], totals[2]}});
+    *xIsZero = totals[3] == 0 ? 1 : 0;
+  }
+};
 
 // The solve for one right-hand side.
 template <class Scalar, class LO, class GO, class Node>
@@ -25,8 +48,11 @@ class Frame<Scalar, LO, GO, Node>::Column {
         monitor_(monitor) {}
 
   Outcome solve(double relative, double absolute) {
-    Kernels::norm(reductionComm(*x_.getMap()), lengthOf(x_), b_, frame_.norms_.data() + ofB);
-    measure();
+    runPointwise<Node>(
+        "Hedra::start solve", {}, reductionComm(*x_.getMap()), lengthOf(x_),
+        StartPass<Scalar>{
+            {}, b_, readable(x_), overwritable(frame_.r_), frame_.norms_.data() + ofB, frame_.xIsZero_.data()});
+    measure(frame_.xIsZero_.data());
     // Relative to a zero b, only a zero residual will do.
     if (norms_[ofB] == 0 && norms_[ofR] > absolute && settings_.scaling == Scaling::RightHandSide) {
       Kernels::fill({}, lengthOf(x_), writable(x_), 0);
@@ -94,10 +120,10 @@ class Frame<Scalar, LO, GO, Node>::Column {
 
   // CG cannot reduce the residual's part in the null space, so it is not shown that part. For another method the
   // operator need not be symmetric, and its null space says nothing about its range.
-  void measure() {
+  void measure(const int* known = nullptr) {
     Vector& r = frame_.r_;
     const Comm* comm = reductionComm(*r.getMap());
-    frame_.system_.A.sweep(x_, ApplyPass<Scalar>{{}, overwritable(r), -1, 1, b_});
+    frame_.system_.A.sweep(x_, ApplyPass<Scalar>{{{}, known}, writable(r), -1, 1, b_});
     Kernels::norm(comm, lengthOf(r), readable(r), frame_.norms_.data() + ofR);
     const bool projects = !nullSpace_.empty() && settings_.stockMethod.find(" CG") != std::string::npos;
     if (projects) {

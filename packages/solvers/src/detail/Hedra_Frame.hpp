@@ -37,6 +37,7 @@ class Frame {
   LazyVector<Vector> x_{"Hedra::column of X"};
   LazyVector<MultiVector> unaliased_{"Hedra::copy of B"};
   DeviceArray<Scalar, Node> norms_{"Hedra::norms", 3};
+  DeviceArray<int, Node> xIsZero_{"Hedra::zero guess", 1};
 };
 
 // Collective. Takes orthonormal vectors out of x.

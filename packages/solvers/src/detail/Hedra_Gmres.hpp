@@ -53,8 +53,6 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
   using typename Base::Task;
   using typename Base::Vector;
   using Exec = typename Node::execution_space;
-  static constexpr int groupWidth = isGpu<Exec> ? 8 : 3;
-  using Products = BasisProducts<Scalar, groupWidth>;
 
  public:
   Gmres(const System<Scalar, LO, GO, Node>& system, int restart, bool flexible)
@@ -64,9 +62,7 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
         storage_("Hedra::Hessenberg", Hessenberg<Scalar>::storageFor(restart_)),
         small_{restart_, storage_.data()},
         products_("Hedra::basis products", 2 * restart_),
-        summed_("Hedra::basis products", 2 * restart_),
-        arrived_("Hedra::arrived teams", divideUp(restart_, groupWidth)),
-        partials_("Hedra::basis partial sums", Products::Group::sums * mostTeams()) {}
+        summed_("Hedra::basis products", 2 * restart_) {}
 
   Report improve(const Task& task) override {
     if (v_.empty()) allocate(task.r);
@@ -112,22 +108,13 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
     return reinterpret_cast<const Scalar* const*>(table.data());
   }
 
-  int mostTeams() const {
-    const int resident = residentTeams<Products>(Exec(), reductionScratchBytes<typename Products::Group>),
-              groups = divideUp(restart_, groupWidth);
-    return isGpu<Exec> ? std::max(resident, groups) : resident * groups;
-  }
-
   void project(int j) {
-    constexpr int scratch = reductionScratchBytes<typename Products::Group>;
+    using Products = BasisProducts<Scalar, isGpu<Exec>>;
     const bool alone = this->comm_ == nullptr;
     Scalar* products = alone ? products_.data() : summed_.data();
-    const Products body{{},       pointers(vTable_), j + 1,          this->length_, this->stopped(),
-                        products, partials_.data(),  arrived_.data()};
-    const int sideBySide = isGpu<Exec> ? body.groups() : 1;
-    const int places =
-        std::min(divideUp(this->length_, 2 * gpuTeamSize), residentTeams<Products>(Exec(), scratch) / sideBySide);
-    launchTeams("Hedra::basis products", Exec(), std::max(places, 1) * sideBySide, scratch, body);
+    const Products body(Exec(), pointers(vTable_), j + 1, this->length_, this->stopped(), products,
+                        sharedPartials<Scalar, Node>(false));
+    launchTeams("Hedra::basis products", Exec(), body.teams(), reductionScratchBytes<typename Products::Group>, body);
     if (!alone) {
       wait(Exec());
       for (const EventKind kind : {&Transfers::buffersToHost, &Transfers::buffersToDevice}) {
@@ -140,13 +127,8 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
 
   template <class Pass>
   void combine(const char* label, const DeviceArray<std::uintptr_t, Node>& table, int vectors, const Pass& pass) {
-    using Body = BasisCombination<Pass>;
-    Reduction<Pass, Node> reduction(this->comm_);
-    const int teams = teamsFor<Body, Pass>(Exec(), divideUp(this->length_, gpuTeamSize), reductionScratchBytes<Pass>);
-    launchTeams(
-        label, Exec(), teams, reductionScratchBytes<Pass>,
-        Body{{}, pointers(table), small_.coefficients(), vectors, this->length_, pass, reduction.partials(teams)});
-    reduction.complete({}, pass);
+    sweepRows<Node>(label, {}, this->comm_, this->length_,
+                    BasisCombination<Scalar>{pointers(table), small_.coefficients(), vectors}, pass);
   }
 
   void correct(Vector& x, int count) {
@@ -166,8 +148,6 @@ class Gmres final : public ResidentMethod<Progress<Scalar>, Scalar, LO, GO, Node
   Hessenberg<Scalar> small_;
   DeviceArray<Scalar, Node> products_;
   PinnedArray<Scalar, Node> summed_;
-  DeviceArray<unsigned, Node> arrived_;
-  DeviceArray<Scalar, Node> partials_;
   std::vector<Vector> v_, z_;
   DeviceArray<std::uintptr_t, Node> vTable_, zTable_;
 };

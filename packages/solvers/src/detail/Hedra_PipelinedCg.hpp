@@ -80,7 +80,9 @@ class PipelinedCg final : public ResidentMethod<PipelinedCgState<Scalar>, Scalar
                                                writable(s_),        writable(q_),     writable(z_),     this->weights_,
                                                !this->separate()};
           Reduction<PipelinedCgUpdate<Scalar>, Node> reduction(this->comm_);
-          launchPointwise("Hedra::pipelined CG update", {}, this->length_, pass, reduction);
+          const typename Node::execution_space exec;
+          PassLaunch update(exec, pointsOf(pass, this->length_), pass);
+          update.launch("Hedra::pipelined CG update", exec, reduction.partials(update.teams));
           reduction.begin({});
           if (this->separate()) this->precondition(w_, m_);
           this->A_.sweep(m_, ApplyPass<Scalar>{{{}, this->stopped()}, writable(n_)});

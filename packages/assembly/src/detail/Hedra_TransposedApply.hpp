@@ -1,0 +1,77 @@
+#pragma once
+// y = alpha A^T x + beta y, with each column's sum in the order of its rows and so without atomics. One thread goes
+// through the rows. Many threads gather a column each, through a list that takes 8 bytes an entry.
+
+#include "detail/Hedra_GroupSums.hpp"
+#include "detail/Hedra_MatrixState.hpp"
+
+namespace Hedra::Detail {
+
+template <class Scalar>
+struct ColumnTerms {
+  const std::uint64_t* entries;
+  unsigned rowBits;
+  const Scalar *values, *x;
+  Scalar *y, *ghosts;
+  int owned;
+  Scalar alpha, beta;
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar term(std::size_t k) const {
+    const std::uint64_t entry = entries[k];
+    return values[entry >> rowBits] * x[entry & ((std::uint64_t{1} << rowBits) - 1)];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar initial(int) const { return 0; }
+  KOKKOS_FORCEINLINE_FUNCTION void store(int c, Scalar sum) const {
+    if (c < owned) {
+      y[c] = alpha * sum + (beta == 0 ? 0 : beta * y[c]);
+    } else {
+      ghosts[c - owned] = alpha * sum;
+    }
+  }
+};
+
+template <class Scalar>
+void scatterRows(const Tiles graph, int tiles, const Scalar* values, const Scalar* x, Scalar alpha, Scalar* y,
+                 Scalar* ghosts, int owned) {
+  for (int n = 0; n < tiles; ++n) {
+    const Tile tile = graph.tiles[n];
+    for (int t = 0; t < tile.rows; ++t) {
+      const TileRow row = graph.row(tile, t);
+      const Scalar *v = values + tile.firstEntry + row.start, factor = alpha * x[tile.firstRow + t];
+      prefetchRun(v, row.length, streamAhead);
+      if (tile.readsGhosts) {
+        for (int k = 0; k < row.length; ++k) {
+          const int column = row.base + row.columns[k];
+          (column < owned ? y[column] : ghosts[column - owned]) += v[k] * factor;
+        }
+      } else {
+        for (int k = 0; k < row.length; ++k) (y + row.base)[row.columns[k]] += v[k] * factor;
+      }
+    }
+  }
+}
+
+// Collective.
+template <class Scalar, class LO, class GO, class Node>
+void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<Scalar, LO, GO, Node>& A,
+                        const Scalar* x, Scalar* y, Scalar alpha, Scalar beta) {
+  GraphState<LO, GO, Node>& graph = A.graph.state();
+  const int owned = graph.columns->owned(), length = localSize(*graph.columns->domainMap());
+  const bool alone = goesInOrder(exec);
+  const int first = alone ? 0 : owned;
+  forEach<Node>(
+      "Hedra::scale", exec, length - first,
+      KOKKOS_LAMBDA(int i) { y[first + i] = beta == 0 ? 0 : beta * y[first + i]; });
+  if (alone) {
+    std::fill_n(A.halo.ghosts(), graph.columns->size() - owned, 0);
+    scatterRows(graph.analysis.view(), graph.analysis.tiles(), A.read(), x, alpha, y, A.halo.ghosts(), owned);
+  } else {
+    const auto& columns = graph.transposed();
+    sumGroups<Scalar, 1>("Hedra::transposed apply", exec, columns.offsets.data(), graph.columns->size(),
+                         ColumnTerms<Scalar>{columns.items.data(), graph.rowBits(), A.read(), x, y, A.halo.ghosts(),
+                                             owned, alpha, beta});
+  }
+  A.halo.addToOwners(exec, y);
+}
+
+}  // namespace Hedra::Detail
