@@ -7,13 +7,19 @@
 namespace Bench {
 namespace {
 
+double timeCopy(const Run& run) {
+  const Hedra::DeviceArray<double> from("from", onGpu ? 1 << 27 : 1 << 25), to("to", from.size());
+  Kokkos::deep_copy(from, 1.5);
+  const double* in = from.data();
+  double* out = to.data();
+  const auto copyOne = KOKKOS_LAMBDA(std::int64_t i) { out[i] = in[i]; };
+  return 16.0 * static_cast<double>(from.size()) /
+         std::min(run.seconds([&] { Kokkos::deep_copy(Kokkos::DefaultExecutionSpace(), to, from); }),
+                  run.seconds([&] { Kokkos::parallel_for("copy", Range(0, from.size()), copyOne); }));
+}
+
 double copyBytesPerSecond(const Run& run) {
-  static const double rate = [&] {
-    const Hedra::DeviceArray<double> from("from", onGpu ? 1 << 27 : 1 << 25), to("to", from.size());
-    Kokkos::deep_copy(from, 1.5);
-    return 16.0 * static_cast<double>(from.size()) /
-           run.seconds([&] { Kokkos::deep_copy(Kokkos::DefaultExecutionSpace(), to, from); });
-  }();
+  static const double rate = timeCopy(run);
   return rate;
 }
 

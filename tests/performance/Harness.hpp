@@ -71,6 +71,7 @@ void matrixFreeCg(const Run& run);
 void chebyshev(const Run& run);
 void traffic(const Run& run);
 void job(const Run& run);
+void scaling(const Run& run);
 void expression(const Run& run);
 void stencil(const Run& run);
 

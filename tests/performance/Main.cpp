@@ -34,6 +34,7 @@ const std::vector<Case> cases{{"row-fill", rowFill, matrices, true, true},
                               {"expression", expression, grids, false, true},
                               {"stencil", stencil, grids, false, true},
                               {"job", job, matrices, false, false},
+                              {"scaling", scaling, matrices, false, false},
                               {"traffic", traffic, matrices, true, false},
                               {"read", read, matrices, true, false}};
 

@@ -228,6 +228,32 @@ void traffic(const Run& run) {
   }
 }
 
+// Graph, matrix, fill and a fixed number of CG iterations, at the run's size and at about ten times its rows.
+void scaling(const Run& run) {
+  const auto measure = [](const Run& at) {
+    std::array<double, 2> secondsAndBytes{HUGE_VAL, 0};
+    for (int repeat = 0; repeat < 2; ++repeat) {
+      const PeakMemory memory;
+      const double seconds = at.once([&] {
+        Hedra::FixedMatrix<> A(graphOf(at));
+        A.fillRows("entries", entriesOf(at));
+        Unknowns u(A.getRangeMap());
+        at.check("the limit", Hedra::Solver<>(A, deckFor("CG", 0, iterationsTimed)).solve(u.b, u.x).iterations,
+                 iterationsTimed);
+      });
+      secondsAndBytes = {std::min(secondsAndBytes[0], seconds), memory.peak()};
+    }
+    return secondsAndBytes;
+  };
+  Run tenfold = run;
+  tenfold.n = static_cast<int>(std::lround(run.n * std::cbrt(10.0)));
+  const auto small = measure(run), large = measure(tenfold);
+  run.report("", small[0], 0, {},
+             {{"times_the_rows", std::pow(1.0 * tenfold.n / run.n, 3)},
+              {"times_the_time", large[0] / small[0]},
+              {"times_the_memory", large[1] / small[1]}});
+}
+
 // Twenty steps of refill, refresh and CG to 1e-8, from a finished CrsGraph on.
 void job(const Run& run) {
   constexpr int steps = 20, mostIterations = 10000;

@@ -99,9 +99,10 @@ void FixedMatrix<Scalar, LO, GO, Node>::multiply(const execution_space& exec, co
   if (count == 0) return;
   const Scalar* x = readable(X);
   Scalar* y = resultOf(Y, 0, beta);
+  // Where the reads of x are scattered, a cache serves one column better than the matrix.
   const Columns columns{count, static_cast<std::size_t>(readable(X, 1) - x),
                         static_cast<std::size_t>(state_->halo.plan().ghosts()),
-                        static_cast<std::size_t>(writable(Y, 1) - y)};
+                        static_cast<std::size_t>(writable(Y, 1) - y), graph().state().analysis.scattered() ? 1 : count};
   const execution_space usual;
   const DefaultInstanceTurn<execution_space> turn(state_->sharesScratch() ? exec : usual);
   if (const std::size_t sums = graph().state().analysis.tilesOfSegments().size() * count;

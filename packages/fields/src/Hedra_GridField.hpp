@@ -11,16 +11,15 @@ namespace Detail {
 
 template <class Scalar>
 struct BoundGridField {
-  const Scalar *owned, *ghosts;
+  GridValues<Scalar> values;
 
   KOKKOS_FORCEINLINE_FUNCTION void begin() {}
   template <class Point>
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(const Point& point) const {
     if constexpr (std::is_same_v<Point, FlatPoint> || std::is_same_v<Point, IndexedPoint>) {
-      return owned[point.index];
+      return values.owned[point.index];
     } else {
-      const Address address = point.address();
-      return (address.ghost ? ghosts : owned)[address.index];
+      return values(point.address());
     }
   }
 };
@@ -88,7 +87,7 @@ class GridField : public Expression {
     describeTo(binder);
     binder.reads(Detail::Footprint::dense(data, Detail::lengthOf(state_->values)), depth);
     const bool needsGhosts = depth == Depth::Shifted || (depth == Depth::OwnFaces && !state_->grid->ownsAllFaces());
-    return {data, needsGhosts ? state_->ghosts(exec) : nullptr};
+    return {{data, needsGhosts ? state_->ghosts(exec) : nullptr}};
   }
   Detail::BoundArray<Scalar> bindTarget(Detail::Binder& binder) const {
     Scalar* data = Detail::writable(state_->values);

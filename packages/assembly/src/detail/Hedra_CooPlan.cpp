@@ -107,10 +107,14 @@ void CooPlan<Node>::addBatch(const Exec& exec, std::size_t first, std::size_t co
   }
   const int *entryOf = entryOf_.data() + first, begin = static_cast<int>(first), end = static_cast<int>(first + count);
   if (goesInOrder(exec)) {
-    for (int i = 0; i < end - begin; ++i) {
-      prefetch(batch + i, streamAhead);
-      prefetch(entryOf + i, streamAhead);
-      if (entryOf[i] >= 0) targets.entry(entryOf[i]) += batch[i];
+    constexpr int run = 64;
+    const FillTargets<Scalar> to = targets;
+    for (int from = 0; from < end - begin; from += smaller(run, end - begin - from)) {
+      prefetchRun(batch + from, run, streamAhead);
+      prefetchRun(entryOf + from, run, streamAhead);
+      for (int i = from, past = from + smaller(run, end - begin - from); i < past; ++i) {
+        if (entryOf[i] >= 0) to.entry(entryOf[i]) += batch[i];
+      }
     }
     return;
   }

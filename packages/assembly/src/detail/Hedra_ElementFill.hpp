@@ -105,13 +105,13 @@ struct GatherElements : TeamBody {
   RowPlaces<Scalar> places;
   const std::size_t* starts;
   const int* corners;
-  int partsLog2;
-  bool withLoads, keepLoads;
+  bool sharesRows, withLoads, keepLoads;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Tiles& graph, const Tile& tile,
                                               Scalar* values) const {
-    const int shift = Team::size > 1 ? partsLog2 : 0;
+    // Four threads, or eight where the numbering is scattered and their data has less in common with other rows'.
+    const int shift = Team::size == 1 || !sharesRows ? 0 : tile.kind == TileKind::Plain ? 3 : 2;
     HEDRA_ROLLED
     for (int first = 0; first < tile.rows; first += Team::size >> shift) {
       const int t = first + (team.thread >> shift), row = tile.firstRow + smaller(t, tile.rows - 1);
@@ -203,7 +203,7 @@ void fillBlock(const typename Node::execution_space& exec, MeshState<LO, GO, Nod
                                                 places,
                                                 corners.offsets.data(),
                                                 corners.items.data(),
-                                                manyEach ? 2 : 0,
+                                                manyEach,
                                                 withLoads,
                                                 combine == Combine::Add};
     forEach<Node>("Hedra::gather shared rows", exec, static_cast<int>(mesh.sharedRowOf.size()), gather);

@@ -10,7 +10,7 @@ namespace Hedra::Detail {
 // however the terms are spread over groups.
 template <class Scalar, class Index, class Terms, int PerThread>
 struct GroupSums : TeamBody {
-  static constexpr int chunk = PerThread * gpuTeamSize, inFlight = 6, window = 2 * inFlight * gpuTeamSize;
+  static constexpr int chunk = PerThread * gpuTeamSize, inFlight = 10, window = inFlight * gpuTeamSize;
   const Index* starts;
   int groups;
   Pieces pieces;
@@ -58,15 +58,11 @@ struct GroupSums : TeamBody {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, Index from, int length, Scalar* fetched) const {
-    for (int s = team.thread; s < length; s += inFlight * Team::size) {
-      Scalar held[inFlight];
-      HEDRA_UNROLL
-      for (int u = 0; u < inFlight; ++u) held[u] = terms.term(from + smaller(s + u * Team::size, length - 1));
-      HEDRA_UNROLL
-      for (int u = 0; u < inFlight; ++u) {
-        if (s + u * Team::size < length) fetched[s + u * Team::size] = held[u];
-      }
-    }
+    Scalar held[inFlight];
+    HEDRA_UNROLL
+    for (int u = 0; u < inFlight; ++u) held[u] = terms.term(from + smaller(team.thread + u * Team::size, length - 1));
+    HEDRA_UNROLL
+    for (int u = 0; u < inFlight; ++u) fetched[team.thread + u * Team::size] = held[u];
   }
 };
 

@@ -42,11 +42,12 @@ Shapes<Node> findShapes(LocalCsr graph, std::size_t entries, int longestRow) {
   constexpr int common = 16;
   const std::int64_t slots = graph.rows + graph.rows / 2 + std::int64_t{1};
   // A hash table whose keys are rows, counted from 1, that stand for their shape.
-  const DeviceArray<int, Node> example("Hedra::shape examples", slots), uses("Hedra::shape uses", slots + 1);
+  const DeviceArray<int, Node> room("Hedra::shape search", 2 * slots + 1 + graph.rows);
+  const DeviceArray<int, Node> example(room.data(), slots), uses(room.data() + slots, slots + 1);
   // Its spare place counts the units that all shapes would take, until they are more than a few.
   int* const allUnits = uses.data() + slots;
   const int few = static_cast<int>(std::min<std::size_t>(entries / 512, 4096));
-  const auto slotOf = uninitialised<unsigned, Node>("Hedra::shape slots", graph.rows);
+  const DeviceArray<unsigned, Node> slotOf(reinterpret_cast<unsigned*>(allUnits + 1), graph.rows);
   Kokkos::parallel_for(
       "Hedra::find shapes", Range<Node>(0, graph.rows), KOKKOS_LAMBDA(int r) {
         std::int64_t slot = slots;

@@ -12,6 +12,7 @@ namespace Hedra::Detail {
 struct Columns {
   int count = 1;
   std::size_t xStride = 0, ghostStride = 0, yStride = 0;
+  int together = count;  // how many a CPU takes through the tiles at once; it divides the count
 
   template <class Scalar>
   KOKKOS_FORCEINLINE_FUNCTION Operand<Scalar> of(const Operand<Scalar>& first, int j) const {
@@ -20,7 +21,7 @@ struct Columns {
 };
 
 struct OneColumn {
-  static constexpr int count = 1;
+  static constexpr int count = 1, together = 1;
   static constexpr std::size_t xStride = 0, yStride = 0;
 
   template <class Scalar>
@@ -41,16 +42,22 @@ struct TileSweep : TraversalBase {
   template <class Team, class Pass>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Share share, const Pass& pass,
                                               typename Pass::Totals& totals) const {
-    HEDRA_ROLLED
-    for (int t = share.begin; t < share.end; ++t) {
-      const Tile tile = tiles[t];
-      if constexpr (Team::size == 1) {
-        Scalar sums[tileRows];
-        for (int j = 0; j < columns.count; ++j) {
-          products.onCpu(tile, columns.of(x, j), static_cast<Scalar*>(team.scratch), sums);
-          runOnCpu(WithProducts<Pass>{pass, sums, tile.firstRow + j * columns.yStride}, 0, tile.rows, Itself{}, totals);
+    if constexpr (Team::size == 1) {
+      Scalar sums[tileRows];
+      for (int first = 0; first < columns.count; first += columns.together) {
+        for (int t = share.begin; t < share.end; ++t) {
+          const Tile tile = tiles[t];
+          for (int j = first; j < first + columns.together; ++j) {
+            products.onCpu(tile, columns.of(x, j), static_cast<Scalar*>(team.scratch), sums);
+            runOnCpu(WithProducts<Pass>{pass, sums, tile.firstRow + j * columns.yStride}, 0, tile.rows, Itself{},
+                     totals);
+          }
         }
-      } else {
+      }
+    } else {
+      HEDRA_ROLLED
+      for (int t = share.begin; t < share.end; ++t) {
+        const Tile tile = tiles[t];
         // A later team's tile, and the part of x that no earlier tile has read, start their way from memory now.
         constexpr int ahead = 8192;
         if (team.thread == 0 && t < pieces - ahead) prefetch(tiles + t + ahead);

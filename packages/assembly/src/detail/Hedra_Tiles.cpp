@@ -44,6 +44,12 @@ DeviceArray<Tile, Node> cutIntoTiles(LocalCsr graph, int capacity) {
   return tiles;
 }
 
+struct Census {
+  int shaped, largest;  // the number of shaped tiles, and the most entries of one that fits scratch memory
+  int scattered;        // the number of other tiles whose columns span most of the operand
+  int anyNarrow, anyLong, anyGhosts;
+};
+
 // Gives each tile the cheapest kind that it allows, and each row its start.
 struct ClassifyTiles : TeamBody {
   LocalCsr graph;
@@ -51,6 +57,7 @@ struct ClassifyTiles : TeamBody {
   int ownedColumns;
   const std::uint16_t* shapes;
   std::uint16_t* starts;
+  Census* census;
 
   struct Seen {
     int least, greatest, shaped, longest;
@@ -78,15 +85,25 @@ struct ClassifyTiles : TeamBody {
     }
     tile.readsGhosts = mine.greatest >= ownedColumns;
     tile.edgeColumn = mine.least;
-    if (tile.kind == TileKind::Long) return;
+    if (tile.readsGhosts) raise(census->anyGhosts, 1);
+    if (tile.kind == TileKind::Long) return raise(census->anyLong, 1);
+    raise(census->largest, tile.entries);
+    if (mine.shaped == 0 && mine.greatest > mine.least + std::int64_t{ownedColumns / 2})
+      Kokkos::atomic_add(&census->scattered, 1);
     if (mine.shaped != 0) {
+      Kokkos::atomic_add(&census->shaped, 1);
       tile.kind = TileKind::Shaped;
       tile.edgeColumn = mine.greatest;
     } else if (mine.longest > 32 + 3 * tile.entries / tile.rows) {
       tile.kind = TileKind::Ragged;
     } else if (tile.entries > 0 && mine.greatest - mine.least <= UINT16_MAX) {
       tile.kind = TileKind::Narrow;
+      raise(census->anyNarrow, 1);
     }
+  }
+
+  KOKKOS_FUNCTION static void raise(int& most, int value) {
+    if (Kokkos::volatile_load(&most) < value) Kokkos::atomic_fetch_max(&most, value);
   }
 };
 
@@ -126,27 +143,16 @@ std::size_t numberEntries(const DeviceArray<Tile, Node>& tiles, TileKind kind, s
 }
 
 template <class Node>
-int countShaped(const DeviceArray<Tile, Node>& tiles) {
-  int shaped = 0;
-  Kokkos::parallel_reduce(
-      "Hedra::count shaped tiles", Range<Node>(0, tiles.size()),
-      KOKKOS_LAMBDA(int t, int& count) { count += tiles(t).kind == TileKind::Shaped ? 1 : 0; }, shaped);
-  return shaped;
-}
-
-// The most entries of a tile that fits scratch memory, or the most bytes of its columns.
-template <class Node>
-int largestInScratch(const DeviceArray<Tile, Node>& tiles, bool columnBytes) {
+int mostColumnBytes(const DeviceArray<Tile, Node>& tiles) {
   int largest = 0;
   Kokkos::parallel_reduce(
       "Hedra::largest tile", Range<Node>(0, tiles.size()),
       KOKKOS_LAMBDA(int t, int& most) {
         const TileKind kind = tiles(t).kind;
-        const int each = !columnBytes ? 1 : kind == TileKind::Narrow ? 2 : kind == TileKind::Plain ? 4 : 0;
-        if (kind != TileKind::Long) most = larger(most, each * tiles(t).entries);
+        most = larger(most, (kind == TileKind::Narrow ? 2 : kind == TileKind::Plain ? 4 : 0) * tiles(t).entries);
       },
       Kokkos::Max<int>(largest));
-  return std::max(largest, 0);
+  return largest;
 }
 
 template <class Node>
@@ -196,31 +202,35 @@ GraphAnalysis<Node>::GraphAnalysis(const std::size_t* offsets, const int* column
   tiles_ = cutIntoTiles<Node>(graph, capacity);
   starts_ = uninitialised<std::uint16_t, Node>("Hedra::row starts", rows);
   const Shapes<Node> shapes = findShapes<Node>(graph, entries, capacity);
-  launchTeams("Hedra::classify tiles", exec, tiles(), gpuTeamSize * sizeof(ClassifyTiles::Seen),
-              ClassifyTiles{{}, graph, tiles_.data(), ownedColumns, shapes.ofRow.data(), starts_.data()});
-  const int shaped = countShaped<Node>(tiles_);
-  if (shaped > 0) {
+  const DeviceArray<Census, Node> counts("Hedra::tile census", 1);
+  launchTeams(
+      "Hedra::classify tiles", exec, tiles(), gpuTeamSize * sizeof(ClassifyTiles::Seen),
+      ClassifyTiles{{}, graph, tiles_.data(), ownedColumns, shapes.ofRow.data(), starts_.data(), counts.data()});
+  const Census census = valueAt(counts, 0);
+  largestTile_ = census.largest;
+  scattered_ = census.scattered > tiles() / 2;
+  if (census.shaped > 0) {
     shapes_ = shapes.ofRow;
     table_ = shapes.table;
   }
-
-  // All that is kept stays within a fifth of a double-precision CrsMatrix.
-  const std::size_t budget = (entries * (sizeof(double) + sizeof(int)) + rows * sizeof(std::size_t)) / 5;
-  const std::size_t room = (budget - std::min(budget, bytes())) / sizeof(std::uint16_t);
-  constexpr int pair = 2;  // narrow columns are staged as ints
-  narrow_ = uninitialised<std::uint16_t, Node>("Hedra::narrow columns",
-                                               numberEntries<Node>(tiles_, TileKind::Narrow, pair, room));
-  launchTeams("Hedra::narrow columns", exec, tiles(), 0, WriteNarrow{{}, tiles_.data(), columns, narrow_.data()});
-  longRowEntries_ = numberEntries<Node>(tiles_, TileKind::Long, segmentEntries);
-  largestTile_ = largestInScratch<Node>(tiles_, false);
+  if (census.anyNarrow != 0) {
+    // All that is kept stays within a fifth of a double-precision CrsMatrix.
+    const std::size_t budget = (entries * (sizeof(double) + sizeof(int)) + rows * sizeof(std::size_t)) / 5;
+    const std::size_t room = (budget - std::min(budget, bytes())) / sizeof(std::uint16_t);
+    constexpr int pair = 2;  // narrow columns are staged as ints
+    narrow_ = uninitialised<std::uint16_t, Node>("Hedra::narrow columns",
+                                                 numberEntries<Node>(tiles_, TileKind::Narrow, pair, room));
+    launchTeams("Hedra::narrow columns", exec, tiles(), 0, WriteNarrow{{}, tiles_.data(), columns, narrow_.data()});
+  }
+  if (census.anyLong != 0) longRowEntries_ = numberEntries<Node>(tiles_, TileKind::Long, segmentEntries);
   // A few unshaped tiles must not cost all teams scratch memory.
-  stagesColumns_ = shaped < tiles() - tiles() / 4;
-  if (stagesColumns_) largestColumnBytes_ = largestInScratch<Node>(tiles_, true);
+  stagesColumns_ = census.shaped < tiles() - tiles() / 4;
+  if (stagesColumns_) largestColumnBytes_ = mostColumnBytes<Node>(tiles_);
   // Lean tiles are worth a launch of their own if they are many, and small enough that more teams then fit.
   constexpr int manyTiles = 16384;
-  if (isGpu<typename Node::execution_space> && shaped >= manyTiles && largestTile_ <= maxTileEntries / 2)
-    leanTiles_ = interiorFirst<Node>(tiles_, true);
-  interiorTiles_ = interiorFirst<Node>(tiles_, false);
+  if (isGpu<typename Node::execution_space> && census.shaped >= manyTiles && largestTile_ <= maxTileEntries / 2)
+    leanTiles_ = census.shaped == tiles() && census.anyGhosts == 0 ? tiles() : interiorFirst<Node>(tiles_, true);
+  interiorTiles_ = census.anyGhosts != 0 ? interiorFirst<Node>(tiles_, false) : tiles();
   if (isGpu<typename Node::execution_space> && longRowEntries_ > 0)
     tilesOfSegments_ = listSegments<Node>(tiles_, longRowEntries_ / segmentEntries);
 }

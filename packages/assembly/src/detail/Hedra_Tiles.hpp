@@ -74,6 +74,9 @@ class GraphAnalysis {
   int leanTiles() const { return leanTiles_; }
   int interiorTiles() const { return interiorTiles_; }
 
+  // Whether most tiles read from all over the operand.
+  bool scattered() const { return scattered_; }
+
   std::size_t longRowEntries() const { return longRowEntries_; }
   const DeviceArray<int, Node>& tilesOfSegments() const { return tilesOfSegments_; }
   std::size_t bytes() const { return bytesOf(tilesOfSegments_, tiles_, table_, starts_, shapes_, narrow_); }
@@ -97,7 +100,7 @@ class GraphAnalysis {
   DeviceArray<int, Node> table_, tilesOfSegments_;
   DeviceArray<std::uint16_t, Node> starts_, shapes_, narrow_;
   int leanTiles_ = 0, interiorTiles_ = 0, largestTile_ = 0, largestColumnBytes_ = 0;
-  bool stagesColumns_ = false;
+  bool stagesColumns_ = false, scattered_ = false;
   std::size_t longRowEntries_ = 0;
 };
 

@@ -26,8 +26,9 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address, 
 #endif
 }
 
-// How far ahead of its reads a CPU thread asks for a matrix. Its own prefetcher gets a third of the bandwidth.
-inline constexpr int streamAhead = 12 * 1024;
+// How far ahead of its reads a CPU thread asks for a matrix. Its own prefetcher gets as little as a third of the
+// bandwidth.
+inline constexpr int streamAhead = 2 * 1024;
 
 // On a CPU, asks for as many items as a run has, some bytes ahead of it.
 template <class T>

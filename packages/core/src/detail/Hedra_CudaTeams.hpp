@@ -6,6 +6,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <utility>
 
 #include "Hedra_Config.hpp"
 #include "Hedra_Error.hpp"
@@ -127,6 +128,7 @@ struct CudaLauncher<Kokkos::Cuda> {
       checkCuda(cudaFuncGetAttributes(&attributes, runTeams<Body>));
       return attributes.ptxVersion >= 90;
     }();
+    leaveTheRestToL1<Body>(exec, scratchBytes);
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -147,6 +149,25 @@ struct CudaLauncher<Kokkos::Cuda> {
     checkCuda(cudaEventRecord(event, earlier.cuda_stream()));
     checkCuda(cudaStreamWaitEvent(later.cuda_stream(), event));
     checkCuda(cudaEventDestroy(event));
+  }
+
+ private:
+  // Kokkos sets the device to prefer scratch memory, which leaves an H100's kernels a ninth of its L1 cache. This asks
+  // for what the resident teams need, up to a share beyond which more teams gain less than the cache loses.
+  template <class Body>
+  static void leaveTheRestToL1(const Kokkos::Cuda& exec, int scratchBytes) {
+    constexpr int mostPercent = 72;
+    static int dividedFor = -1;
+    if (std::exchange(dividedFor, scratchBytes) == scratchBytes) return;
+    const auto prefer = [](int percent) {
+      checkCuda(cudaFuncSetAttribute(runTeams<Body>, cudaFuncAttributePreferredSharedMemoryCarveout, percent));
+    };
+    prefer(cudaSharedmemCarveoutMaxShared);
+    int resident = 0;
+    checkCuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, runTeams<Body>, gpuTeamSize, scratchBytes));
+    const cudaDeviceProp& device = exec.cuda_device_prop();
+    const std::size_t needed = resident * (scratchBytes + device.reservedSharedMemPerBlock);
+    prefer(std::min(static_cast<int>(100 * needed / device.sharedMemPerMultiprocessor) + 1, +mostPercent));
   }
 };
 

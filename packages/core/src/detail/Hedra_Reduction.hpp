@@ -119,6 +119,7 @@ struct Partials {
   Scalar* forMpi = nullptr;  // on several ranks, where this rank's totals go instead of to finish()
   int first = 0;             // the slot of this launch's team 0
   int teams = 0;             // over all launches
+  bool joinedLater = false;  // by a launch of its own
 
   // The most teams for each of some launches or reductions that share the room.
   static constexpr int mostTeams(int sums, int sharers) { return partialValues / 16 * 15 / sums / sharers; }
@@ -141,6 +142,10 @@ struct Partials {
       for (int slot = first + team.index;; slot /= fanIn) {
         mine = acrossTeam<Pass>(team, mine);
         if (level.teams == 1) break;
+        if (joinedLater) {
+          for (int n = 0; n < Pass::sums && team.thread == 0; ++n) values[n * teams + slot] = mine[n];
+          return;
+        }
         const int run = slot / fanIn, members = smaller(+fanIn, level.teams - run * fanIn);
         if (team.thread == 0) {
           for (int n = 0; n < Pass::sums; ++n) level.values[n * level.teams + slot] = mine[n];
@@ -160,7 +165,6 @@ struct Partials {
     }
   }
 
- private:
   // Each thread's part of the sum of some slots.
   template <class Pass, class Team>
   KOKKOS_FORCEINLINE_FUNCTION typename Pass::Totals join(const Team& team, int begin, int count) const {
@@ -198,6 +202,22 @@ struct FinishPass : TeamBody {
   }
 };
 
+// Joins the sums that the teams of earlier launches have left.
+template <class Pass>
+struct JoinTeams : TeamBody {
+  static constexpr int each = maxSums / Pass::sums * gpuTeamSize;
+  Pass pass;
+  Partials<typename Pass::Scalar> from, to;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    Pass mine = pass;
+    if (!mine.begin()) return;
+    const int first = team.index * each;
+    to.contribute(team, mine, from.template join<Pass>(team, first, smaller(+each, from.teams - first)));
+  }
+};
+
 // Collective. Sums in place on the host; the caller waits for the request, unless it passes none.
 template <class Scalar>
 void sumAcrossRanks(const Comm& comm, MPI_Op join, Scalar* values, int count, MPI_Request* request = nullptr);
@@ -208,6 +228,7 @@ template <class Pass, class Node>
 class Reduction {
   using Scalar = typename Pass::Scalar;
   using Exec = typename Node::execution_space;
+  static constexpr int manyTeams = 2048;  // beyond which counting their arrivals costs more than a second launch
 
  public:
   // With no communicator the reduction is over this rank alone.
@@ -219,18 +240,18 @@ class Reduction {
   Reduction& operator=(const Reduction&) = delete;
   ~Reduction() { awaitRanks(); }
 
-  Partials<Scalar> partials(int teams, int first = 0) const {
-    Partials<Scalar> partials = partials_;
-    partials.first = first;
-    partials.teams = teams;
-    return partials;
+  Partials<Scalar> partials(int teams, int first = 0) {
+    partials_.first = first;
+    partials_.teams = teams;
+    partials_.joinedLater = isGpu<Exec> && teams > manyTeams;
+    return partials_;
   }
 
   void complete(const Exec& exec, const Pass& pass) {
-    send(exec, nullptr);
+    send(exec, pass, nullptr);
     end(exec, pass);
   }
-  void begin(const Exec& exec) { send(exec, &request_); }
+  void begin(const Exec& exec, const Pass& pass) { send(exec, pass, &request_); }
   void end([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Pass& pass) {
     if constexpr (Pass::sums > 0) {
       if (comm_ == nullptr) return;
@@ -241,7 +262,14 @@ class Reduction {
   }
 
  private:
-  void send(const Exec& exec, MPI_Request* request) {
+  void send(const Exec& exec, [[maybe_unused]] const Pass& pass, MPI_Request* request) {
+    if constexpr (isGpu<Exec> && Pass::sums > 0) {
+      const Partials<Scalar> to{partials_.values + Pass::sums * partials_.teams, partials_.arrived, partials_.forMpi, 0,
+                                divideUp(partials_.teams, +JoinTeams<Pass>::each)};
+      if (partials_.joinedLater)
+        launchTeams("Hedra::join", exec, to.teams, reductionScratchBytes<Pass>,
+                    JoinTeams<Pass>{{}, pass, partials_, to});
+    }
     if (comm_ == nullptr) return;
     wait(exec);
     if (isGpu<Exec>) note(&Transfers::buffersToHost, sizeof totals_);

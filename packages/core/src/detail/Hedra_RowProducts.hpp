@@ -19,7 +19,7 @@ KOKKOS_FORCEINLINE_FUNCTION void forBlocks(Share share, int length, const Visit&
 
 template <class Product>
 struct RowProducts : TraversalBase {
-  static constexpr int teamsPerMultiprocessor = Product::teamsPerMultiprocessor, piecesEach = 2;
+  static constexpr int teamsPerMultiprocessor = Product::teamsPerMultiprocessor, piecesEach = 1;
   Product product;
   int length;
 

@@ -33,47 +33,65 @@ struct Box : TraversalBase {
   }
 };
 
-// A piece is a line along x, or part of a long one.
+// A piece is a patch of a plane. It is visited in runs along which no read changes between a ghost and an owned point,
+// so that compilers decide that once for each run: along x where they can be, and along y at the ends of the lines.
 template <int Dim, int Face, bool ReadsGhosts>
 struct BoxOnCpu : Box<Dim, Face, ReadsGhosts> {
   using Base = Box<Dim, Face, ReadsGhosts>;
-  static constexpr int longest = 4096;
-  int parts = divideUp(this->extent()[0], +longest);
+  static constexpr int patchPoints = 4096;
+  int width = std::clamp(this->extent()[0], 1, +patchPoints), height = patchPoints / width;
+  int across = divideUp(this->extent()[0], width), along = divideUp(this->extent()[1], height);
 
   BoxOnCpu(const Geometry& where, const Reach& reach) : Base(where, reach) {
-    this->pieces = parts * this->extent()[1] * this->extent()[2];
+    this->pieces = across * along * this->extent()[2];
   }
 
   template <class Team, class Pass>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team&, Share share, const Pass& pass,
                                               typename Pass::Totals& totals) const {
-    if (share.begin == share.end) return;
     const BoxOnCpu box = *this;  // a copy that no store can alias
-    const Triple n = box.extent();
-    int part = share.begin % parts, j = share.begin / parts % n[1], k = share.begin / parts / n[1];
     for (int piece = share.begin; piece < share.end; ++piece) {
-      const Share span{part * longest, part * longest + smaller(+longest, n[0] - part * longest)};
-      if (!ReadsGhosts || (box.inside(1, j) && box.inside(2, k))) {
-        box.template alongLine<0>(span, j, k, pass, totals);
-      } else {
-        box.template alongLine<Base::allAxes & ~1>(span, j, k, pass, totals);
-      }
-      if (++part == box.parts) part = 0, ++j;
-      if (j == n[1]) j = 0, ++k;
+      box.visitPatch(box.span(0, piece % across, width), box.span(1, piece / across % along, height),
+                     piece / across / along, pass, totals);
     }
   }
 
-  // Only the points at the ends check along x.
-  template <int Checked, class Pass>
-  KOKKOS_FORCEINLINE_FUNCTION void alongLine(Share span, int j, int k, const Pass& pass,
-                                             typename Pass::Totals& totals) const {
-    const int from = smaller(larger(this->begin[0], span.begin), span.end);
-    const int to = larger(smaller(this->end[0], span.end), from);
-    const auto at = [&](int i) { return GridPoint<Dim, Face, Checked>{&this->geometry, {{i, j, k}}}; };
-    runOnCpu(pass, from, to, at, totals);
+ private:
+  struct Span {
+    int begin, from, to, end;  // from and to enclose the positions that are inside
+
+    KOKKOS_FORCEINLINE_FUNCTION int firstOutside() const { return begin == from ? to : begin; }
+    KOKKOS_FORCEINLINE_FUNCTION int nextOutside(int position) const { return position + 1 == from ? to : position + 1; }
+  };
+  KOKKOS_FORCEINLINE_FUNCTION Span span(int axis, int number, int length) const {
+    const int first = number * length, past = first + smaller(length, this->extent()[axis] - first);
+    const int from = smaller(larger(this->begin[axis], first), past);
+    return {first, from, larger(smaller(this->end[axis], past), from), past};
+  }
+
+  template <int Checked>
+  struct Line {
+    const Geometry* geometry;
+    int j, k;
+
+    KOKKOS_FORCEINLINE_FUNCTION GridPoint<Dim, Face, Checked> operator()(int i) const {
+      return {geometry, {{i, j, k}}};
+    }
+  };
+
+  template <class Pass>
+  KOKKOS_FORCEINLINE_FUNCTION void visitPatch(Span x, Span y, int k, const Pass& pass,
+                                              typename Pass::Totals& totals) const {
+    const Span lines = !ReadsGhosts || this->inside(2, k) ? y : Span{y.begin, y.end, y.end, y.end};
+    for (int j = lines.from; j < lines.to; ++j) runOnCpu(pass, x.from, x.to, Line<0>{&this->geometry, j, k}, totals);
     if constexpr (ReadsGhosts) {
-      for (int i = span.begin; i < from; ++i) this->template visit<Checked | 1>({{i, j, k}}, pass, totals);
-      for (int i = to; i < span.end; ++i) this->template visit<Checked | 1>({{i, j, k}}, pass, totals);
+      for (int j = lines.firstOutside(); j < lines.end; j = lines.nextOutside(j))
+        runOnCpu(pass, x.from, x.to, Line<Base::allAxes & ~1>{&this->geometry, j, k}, totals);
+      for (int i = x.firstOutside(); i < x.end; i = x.nextOutside(i)) {
+        for (int j = y.from; j < y.to; ++j) this->template visit<Base::allAxes & ~2>({{i, j, k}}, pass, totals);
+        for (int j = y.firstOutside(); j < y.end; j = y.nextOutside(j))
+          this->template visit<Base::allAxes>({{i, j, k}}, pass, totals);
+      }
     }
   }
 };
@@ -86,7 +104,7 @@ struct BoxOnGpu : Box<Dim, Face, ReadsGhosts> {
   using Base = Box<Dim, Face, ReadsGhosts>;
   // The numbers are the fastest on an H100.
   static constexpr int last = Dim == 3 ? 2 : 1, march = Dim == 1 || Reads > 256 ? 1 : Reads > 128 ? 2 : 4;
-  static constexpr int teamsPerMultiprocessor = Reads > 32 ? 4 : 8;
+  static constexpr int teamsPerMultiprocessor = Reads > 32 ? 4 : 8, piecesEach = 1;
   static constexpr int width = Dim == 3 ? 32 : gpuTeamSize, height = gpuTeamSize / width;
 
   int lines, innerLines;  // along x in a plane, and those of them that are inside
@@ -134,9 +152,9 @@ struct BoxOnGpu : Box<Dim, Face, ReadsGhosts> {
   }
 
  private:
-  // Position number `outer` among those along an axis that are before `begin` or from `end` on.
-  KOKKOS_FORCEINLINE_FUNCTION static int beside(unsigned outer, int begin, int end) {
-    return static_cast<int>(outer) + (static_cast<int>(outer) < begin ? 0 : end - begin);
+  // Position number `outer` among those along an axis that are before `from` or from `to` on.
+  KOKKOS_FORCEINLINE_FUNCTION static int beside(unsigned outer, int from, int to) {
+    return static_cast<int>(outer) + (static_cast<int>(outer) < from ? 0 : to - from);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool inCap(unsigned point, Triple& at) const {

@@ -49,6 +49,12 @@ struct Address {
   int index;
 };
 
+// `condition ? yes : no`, in a form that a CPU's compiler moves out of a loop, where it would branch on that.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T either(bool condition, T yes, T no) {
+  return HEDRA_ON_GPU ? (condition ? yes : no) : no ^ ((yes ^ no) & -static_cast<T>(condition));
+}
+
 // Only along the axes in the mask `outside` may the position lie beyond the owned points.
 KOKKOS_FORCEINLINE_FUNCTION Address addressOf(const Layout& layout, Triple at, int outside) {
   Region region = layout.owned;
@@ -56,14 +62,27 @@ KOKKOS_FORCEINLINE_FUNCTION Address addressOf(const Layout& layout, Triple at, i
   HEDRA_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     if ((outside >> axis & 1) == 0) continue;
-    const bool high = !ghost && at[axis] >= layout.extent[axis], beyond = high || (!ghost && at[axis] < 0);
-    region = {beyond ? layout.beyond[axis].base : region.base, beyond ? layout.beyond[axis].strideY : region.strideY,
-              beyond ? layout.beyond[axis].strideZ : region.strideZ};
-    at[axis] -= high ? layout.extent[axis] : 0;
-    ghost = ghost || beyond;
+    const bool high = !ghost & (at[axis] >= layout.extent[axis]), beyond = high | (!ghost & (at[axis] < 0));
+    const Region& other = layout.beyond[axis];
+    region = {either(beyond, other.base, region.base), either(beyond, other.strideY, region.strideY),
+              either(beyond, other.strideZ, region.strideZ)};
+    at[axis] -= either(high, layout.extent[axis], 0);
+    ghost |= beyond;
   }
   return {ghost, region.base + at[0] + at[1] * region.strideY + at[2] * region.strideZ};
 }
+
+template <class Scalar>
+struct GridValues {
+  const Scalar *owned, *ghosts;
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(Address at) const {
+    if (HEDRA_ON_GPU) return (at.ghost ? ghosts : owned)[at.index];
+    const auto array =
+        either(at.ghost, reinterpret_cast<std::uintptr_t>(ghosts), reinterpret_cast<std::uintptr_t>(owned));
+    return reinterpret_cast<const Scalar*>(array)[at.index];  // NOLINT(performance-no-int-to-ptr)
+  }
+};
 
 // A point of a statement that needs no positions.
 struct FlatPoint {

@@ -28,13 +28,6 @@ struct Unknown : Expression {
   }
 };
 
-template <class Scalar>
-struct OperandProbe {
-  const Scalar *owned, *ghosts;
-
-  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(Address at) const { return (at.ghost ? ghosts : owned)[at.index]; }
-};
-
 // What a rank's points and ghosts are copies of.
 template <class GO>
 struct GridNumbering {
@@ -98,7 +91,7 @@ struct StencilPass : Pass {
 
 template <class Scalar>
 struct ApplyStencil {
-  OperandProbe<Scalar> x;
+  GridValues<Scalar> x;
 
   template <class Bound, class Point>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Bound& expression, const Point& point) const {

@@ -83,10 +83,10 @@ class PipelinedCg final : public ResidentMethod<PipelinedCgState<Scalar>, Scalar
           const typename Node::execution_space exec;
           PassLaunch update(exec, pointsOf(pass, this->length_), pass);
           update.launch("Hedra::pipelined CG update", exec, reduction.partials(update.teams));
-          reduction.begin({});
+          reduction.begin(exec, pass);
           if (this->separate()) this->precondition(w_, m_);
           this->A_.sweep(m_, ApplyPass<Scalar>{{{}, this->stopped()}, writable(n_)});
-          reduction.end({}, pass);
+          reduction.end(exec, pass);
         },
         1);
     if (report.stop == Stop::Drifted && this->seen().ru > 0) {
