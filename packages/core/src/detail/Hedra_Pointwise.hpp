@@ -13,26 +13,28 @@ KOKKOS_FORCEINLINE_FUNCTION void runOnCpu(const Pass& pass, int begin, int end, 
     HEDRA_INDEPENDENT_ITERATIONS
     for (int i = begin; i < end; ++i) pass.store(at(i), pass.load(at(i)));
   } else {
-    // A compiler may not reorder a sum, so each vector lane has its own.
-    constexpr int lanes = Pass::sums > 4 ? 2 : 8;
+    // A compiler may not reorder a sum. So the terms of a block are first written down, and then summed in lanes.
+    constexpr int lanes = 8, block = 128;
     using Join = typename Pass::Join;
-    typename Pass::Scalar sums[Pass::sums][lanes];
-    for (auto& sum : sums) {
-      for (auto& lane : sum) lane = Join::template identity<typename Pass::Scalar>();
-    }
-    const int whole = begin + (end - begin) / lanes * lanes;
-    for (int i = begin; i < whole; i += lanes) {
-      decltype(pass.load(at(i))) loaded[lanes];
-      for (int l = 0; l < lanes; ++l) loaded[l] = pass.load(at(i + l));
-      for (int l = 0; l < lanes; ++l) {
-        const auto more = pass.store(at(i + l), loaded[l]);
-        for (int n = 0; n < Pass::sums; ++n) sums[n][l] = Join::join(sums[n][l], more[n]);
+    using Scalar = typename Pass::Scalar;
+    Scalar terms[Pass::sums][block + lanes];
+    for (int first = begin, count = 0; first < end; first += count) {
+      count = smaller(+block, end - first);
+      HEDRA_INDEPENDENT_ITERATIONS
+      for (int i = 0; i < count; ++i) {
+        const auto more = pass.store(at(first + i), pass.load(at(first + i)));
+        for (int n = 0; n < Pass::sums; ++n) terms[n][i] = more[n];
+      }
+      for (int n = 0; n < Pass::sums; ++n) {
+        Scalar sums[lanes];
+        for (int l = 0; l < lanes; ++l) sums[l] = terms[n][count + l] = Join::template identity<Scalar>();
+        for (int i = 0; i < count; i += lanes) {
+          for (int l = 0; l < lanes; ++l) sums[l] = Join::join(sums[l], terms[n][i + l]);
+        }
+        for (int l = 0; l < lanes / 2; ++l) sums[l] = Join::join(sums[l], sums[l + lanes / 2]);
+        totals[n] = Join::join(totals[n], Join::join(Join::join(sums[0], sums[2]), Join::join(sums[1], sums[3])));
       }
     }
-    for (int n = 0; n < Pass::sums; ++n) {
-      for (int l = 0; l < lanes; ++l) totals[n] = Join::join(totals[n], sums[n][l]);
-    }
-    for (int i = whole; i < end; ++i) Pass::accumulate(totals, pass.store(at(i), pass.load(at(i))));
   }
 }
 
