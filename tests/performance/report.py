@@ -41,7 +41,7 @@ def print_table(table):
     print("| case | fastest peer |", " | ".join(columns), "|")
     print("|---|---|" + "--:|" * len(columns))
     for row, cells in table.items():
-        peers = " or ".join(sorted({result["peer"] for result in cells.values()}))
+        peers = " or ".join(sorted({result["peer"] for result in cells.values() if ratio(result) > 0}))
         print(f"| {row} | {peers} |", " | ".join(cell(cells[c]) if c in cells else "" for c in columns), "|")
 
 
@@ -55,7 +55,8 @@ def plot(table, path):
             axes.plot(ratio(result), place, "o", color="C0", fillstyle="none" if small else "full", alpha=0.7)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_xscale("log")
-    axes.set_xticks([0.5, 1, 2, 4, 8, 16], ["0.5", "1", "2", "4", "8", "16"])
+    ticks = [2**power for power in range(-1, 8)]
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.minorticks_off()
     axes.set_yticks(range(len(table)), list(table))
     axes.invert_yaxis()
