@@ -1,5 +1,5 @@
 #pragma once
-// Runs a pass (see Hedra_Reduction.hpp) over the points 0, 1, ..., length - 1.
+// Runs a pass (see Hedra_Pass.hpp) over the points 0, 1, ..., length - 1.
 
 #include "detail/Hedra_Traversal.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 // The closed set of things that a solver can do with A x while it is still in registers. They are passes (see
-// Hedra_Reduction.hpp) whose store() also takes the row's product. No output may be the sweep's own operand x.
+// Hedra_Pass.hpp) whose store() also takes the row's product. No output may be the sweep's own operand x.
 
 #include <variant>
 

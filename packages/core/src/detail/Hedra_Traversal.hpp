@@ -1,5 +1,5 @@
 #pragma once
-// Runs a pass (see Hedra_Reduction.hpp) by a traversal, which knows where the pass's points are and in what order to
+// Runs a pass (see Hedra_Pass.hpp) by a traversal, which knows where the pass's points are and in what order to
 // visit them. A traversal derives from TraversalBase and has:
 //   int pieces                                   how many pieces of work it has
 //   void operator()(team, share, pass, totals)   visits a share of them
