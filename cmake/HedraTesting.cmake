@@ -22,3 +22,7 @@ set(HEDRA_TEST_ENVIRONMENT
     OMP_NUM_THREADS=2
     OMP_PROC_BIND=false
     OMP_WAIT_POLICY=passive)
+
+# One test asks for more memory than there is, which AddressSanitizer must refuse and not abort on.
+list(APPEND HEDRA_TEST_ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1
+     LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.supp:print_suppressions=0)

@@ -1,8 +1,5 @@
 find_package(GTest REQUIRED)
 list(APPEND HEDRA_TEST_ENVIRONMENT HEDRA_TEST_DATA=${HEDRA_TEST_DATA})
-# One test asks for more memory than there is, which AddressSanitizer must refuse and not abort on.
-list(APPEND HEDRA_TEST_ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1
-     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0)
 
 # One program, compiled as one file for each folder. A package's test suites have its name at their start.
 hedra_add_program(hedra-tests USES Hedra::all_libs GTest::gtest)
