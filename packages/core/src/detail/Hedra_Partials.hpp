@@ -54,6 +54,7 @@ struct Partials {
 
   // The room of one of several reductions that run side by side.
   KOKKOS_FUNCTION Partials part(int index, int parts) const {
+    // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): the products are below the room's size.
     return {values + partialValues / parts * index, arrived + partialCounters / parts * index, forMpi, first, teams};
   }
 
