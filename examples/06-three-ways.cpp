@@ -6,6 +6,7 @@
 #include <Hedra_RowOperator.hpp>
 #include <Hedra_Solver.hpp>
 #include <Hedra_TransferLog.hpp>
+#include <Hedra_VectorMath.hpp>
 
 #include "Lattice.hpp"
 
@@ -49,6 +50,7 @@ int main(int argc, char** argv) {
   const Vector k = sampled(map, n, Conductivity{});
   Vector b(map), u(map), reference(map);
   b.putScalar(1.0 / (n + 1) / (n + 1));
+  std::ignore = Hedra::norm2(b);  // The first reduction makes the 8 MB of scratch that all ways share.
 
   const auto matrixFree = Hedra::rowOperator(graph, Diffusion{graph.ghosted(k)});
 

@@ -4,6 +4,7 @@
 #include <Trilinos_version.h>
 
 #include <Kokkos_Core.hpp>
+#include <Teuchos_RCP.hpp>
 #include <Tpetra_Access.hpp>
 #include <Tpetra_Details_Behavior.hpp>
 

@@ -2,6 +2,7 @@
 // A CPU's loops over a block of rows of a Krylov basis, a few vectors at a time. They name their vector registers,
 // because compilers do not vectorise eight sums at once.
 
+#include <algorithm>
 #include <cstring>
 
 #include "detail/Hedra_Caches.hpp"
