@@ -14,5 +14,6 @@ hedra_add_package(
           detail/Hedra_MatrixState.cpp
           detail/Hedra_MeshPlan.cpp
           detail/Hedra_MeshState.cpp
+          detail/Hedra_ProductsOnCpu.cpp
           detail/Hedra_SharedRows.cpp
           detail/Hedra_Tiles.cpp)

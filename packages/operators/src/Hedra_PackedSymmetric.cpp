@@ -41,14 +41,28 @@ struct Diagonals {
   }
 
   KOKKOS_FUNCTION void onCpu(int begin, int length, Scalar* sums) const {
-    for (int i = 0; i < length; ++i) sums[i] = ownTerms(begin + i);
-    for (int d = 1; d < count; ++d) {
-      const int offset = offsets[d], above = smaller(length, rows - offset - begin);
-      const Scalar *diagonal = values + d * stride + begin, *here = x + begin;
-      HEDRA_INDEPENDENT_ITERATIONS
-      for (int i = 0; i < above; ++i) sums[i] += diagonal[i] * here[i + offset];
-      HEDRA_INDEPENDENT_ITERATIONS
-      for (int i = larger(offset - begin, 0); i < length; ++i) sums[i] += diagonal[i - offset] * here[i - offset];
+    constexpr int lanes = cpuCacheLine / sizeof(Scalar), ahead = 1024;
+    for (int i = begin; i < begin + length; i += lanes, sums += lanes) {
+      const int here = smaller(+lanes, begin + length - i);
+      if (here < lanes || i < farthest || i > rows - lanes - farthest) {
+        for (int l = 0; l < here; ++l) sums[l] = (*this)(i + l);
+        continue;
+      }
+      Scalar sum[lanes];
+      prefetch(values + i, ahead);
+      prefetch(x + i + farthest, ahead);
+      const Scalar *diagonal = values + i, *xs = x + i;
+      for (int l = 0; l < lanes; ++l) sum[l] = diagonal[l] * xs[l];
+      for (int d = 1; d < count; ++d) {
+        diagonal += stride;
+        const std::ptrdiff_t offset = offsets[d];
+        prefetch(diagonal, ahead);
+        prefetch(diagonal - offset, ahead / 2);
+        for (int l = 0; l < lanes; ++l) sum[l] += diagonal[l] * xs[l + offset] + diagonal[l - offset] * xs[l - offset];
+      }
+      for (int l = 0; l < lanes; ++l) sums[l] = sum[l];
+      if (fromGhosts != nullptr)
+        for (int l = 0; l < lanes; ++l) sums[l] += fromGhosts[i + l];
     }
   }
 

@@ -111,14 +111,16 @@ struct GatherElements : TeamBody {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Tiles& graph, const Tile& tile,
                                               Scalar* values) const {
     // Four threads, or eight where the numbering is scattered and their data has less in common with other rows'.
-    const int shift = Team::size == 1 || !sharesRows ? 0 : tile.kind == TileKind::Plain ? 3 : 2;
+    const int shift = !sharesRows ? 0 : tile.kind == TileKind::Plain ? 3 : 2;
     HEDRA_ROLLED
     for (int first = 0; first < tile.rows; first += Team::size >> shift) {
       const int t = first + (team.thread >> shift), row = tile.firstRow + smaller(t, tile.rows - 1);
-      if constexpr (Team::size == 1)
-        prefetchNextTile(tile, values + graph.starts[row], graph.end(tile, t) - graph.starts[row]);
       gather(team, 1 << shift, t < tile.rows, row, values + graph.starts[row], keepLoads);
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void onCpu(int row, const TileRow&, Scalar* values) const {
+    gather(SoloTeam{}, 1, true, row, values, keepLoads);
   }
 
   KOKKOS_FUNCTION void operator()(int ghost) const {

@@ -2,15 +2,10 @@
 // The products of a tile whose values are stored, for TileSweep.
 // Bytes an entry: 8 in a shaped tile, 10 in a narrow one and 12 in a plain one. Bytes a row: 4, and x and the pass's.
 
+#include "detail/Hedra_ProductsOnCpu.hpp"
 #include "detail/Hedra_TileSweep.hpp"
 
 namespace Hedra::Detail {
-
-template <class Scalar>
-struct OwnedOperand {
-  const Scalar* x;
-  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int column) const { return x[column]; }
-};
 
 // For shaped tiles that read no ghost, on a GPU. It needs so few registers that more teams wait for memory at once.
 template <class Scalar>
@@ -140,11 +135,7 @@ struct StoredProducts {
   }
 
   KOKKOS_FUNCTION void onCpu(const Tile& tile, const Operand<Scalar>& x, Scalar*, Scalar* sums) const {
-    if (tile.readsGhosts) return rowByRow(tile, graph.columns + tile.firstEntry, x, sums);
-    if (tile.kind == TileKind::Shaped) return shapedOnCpu(tile, x.owned, sums);
-    if (tile.kind == TileKind::Narrow)
-      return rowByRow(tile, graph.narrow + tile.firstExtra, From{x.owned + tile.edgeColumn}, sums);
-    rowByRow(tile, graph.columns + tile.firstEntry, From{x.owned}, sums);
+    if constexpr (!HEDRA_ON_GPU) tileTimes(graph, tile, values + tile.firstEntry, x, sums);
   }
 
  private:
@@ -197,65 +188,6 @@ struct StoredProducts {
     if (team.thread >= tile.rows) return 0;
     for (int k = 0; k < row.length; ++k) sum += terms[row.start + k];
     return sum;
-  }
-
-  template <class Index, class Reader>
-  KOKKOS_FUNCTION void rowByRow(const Tile& tile, const Index* columns, const Reader x, Scalar* sums) const {
-    const Scalar* v = values + tile.firstEntry;
-    const std::uint16_t* starts = graph.starts + tile.firstRow;
-    for (int t = 0; t < tile.rows; ++t) {
-      const int start = starts[t];
-      prefetch(columns + start, streamAhead / 2);
-      sums[t] = oneRow(v + start, columns + start, graph.end(tile, t) - start, x);
-    }
-  }
-
-  // Four sums, so that an addition need not wait for the one before.
-  template <class Index, class Reader>
-  KOKKOS_FORCEINLINE_FUNCTION static Scalar oneRow(const Scalar* v, const Index* columns, std::ptrdiff_t length,
-                                                   const Reader& x) {
-    Scalar a = 0, b = 0, c = 0, d = 0;
-    std::ptrdiff_t k = 0;
-    for (; k + 4 <= length; k += 4) {
-      prefetch(v + k, streamAhead);
-      a += v[k] * x(columns[k]);
-      b += v[k + 1] * x(columns[k + 1]);
-      c += v[k + 2] * x(columns[k + 2]);
-      d += v[k + 3] * x(columns[k + 3]);
-    }
-    if ((length & 2) != 0) a += v[k] * x(columns[k]), b += v[k + 1] * x(columns[k + 1]);
-    if ((length & 1) != 0) c += v[length - 1] * x(columns[length - 1]);
-    return (a + b) + (c + d);
-  }
-
-  // Consecutive rows of one shape read x consecutively, so they go through the vector unit together.
-  template <int lanes>
-  KOKKOS_FORCEINLINE_FUNCTION static void sameShape(const TileRow& row, const Scalar* v, const Scalar* x,
-                                                    Scalar* sums) {
-    Scalar sum[lanes] = {};
-    v += row.start;
-    for (int k = 0; k < row.length; ++k) {
-      const Scalar* xs = x + row.base + row.columns[k];
-      prefetch(v + k * lanes, streamAhead);
-      for (int l = 0; l < lanes; ++l) sum[l] += v[l * row.length + k] * xs[l];
-    }
-    for (int l = 0; l < lanes; ++l) sums[l] = sum[l];
-  }
-
-  KOKKOS_FUNCTION void shapedOnCpu(const Tile& tile, const Scalar* x, Scalar* sums) const {
-    constexpr int lanes = 8;
-    const Scalar* v = values + tile.firstEntry;
-    const std::uint16_t* shapes = graph.shapes + tile.firstRow;
-    for (int t = 0; t < tile.rows;) {
-      int end = t + 1;
-      while (end < tile.rows && shapes[end] == shapes[t]) ++end;
-      for (; t + lanes <= end; t += lanes) sameShape<lanes>(graph.shapedRow(tile, t), v, x, sums + t);
-      if (t + 4 <= end) sameShape<4>(graph.shapedRow(tile, t), v, x, sums + t), t += 4;
-      if (t + 2 <= end) sameShape<2>(graph.shapedRow(tile, t), v, x, sums + t), t += 2;
-      if (t == end) continue;
-      const TileRow row = graph.shapedRow(tile, t);
-      sums[t++] = oneRow(v + row.start, row.columns, row.length, From{x + row.base});
-    }
   }
 };
 

@@ -7,7 +7,31 @@
 
 namespace Hedra::Detail {
 
-// All threads call work(team, graph, tile, values), and between them fill the tile's values.
+// Calls fill(row's index, its place) for each row of a tile, whose values are zero by then unless they are kept. The
+// zeros go out a line at a time between the rows, where the work on those hides them. The columns are the graph's own,
+// since adding a shape's offsets costs a CPU more than reading them.
+template <class Scalar, class Fill>
+KOKKOS_FORCEINLINE_FUNCTION void fillTileOnCpu(const Tiles& graph, const Tile& tile, Scalar* values, bool keep,
+                                               const Fill& fill) {
+  constexpr int line = cpuCacheLine / sizeof(Scalar);
+  const std::uint16_t* starts = graph.starts + tile.firstRow;
+  const int* columns = graph.columns + tile.firstEntry;
+  Scalar* zeroed = values + (keep ? tile.entries : tile.entries % line);
+  for (Scalar* first = values; !keep && first < zeroed; ++first) *first = 0;
+  for (int t = 1, start = 0; t <= tile.rows; ++t) {
+    const int end = t < tile.rows ? starts[t] : tile.entries;
+    for (; zeroed < values + end; zeroed += line) {
+      prefetch(zeroed, streamAhead);
+      prefetch(columns + (zeroed - values), streamAhead / 2);
+      for (int l = 0; l < line; ++l) zeroed[l] = 0;
+    }
+    fill(tile.firstRow + t - 1, TileRow{start, end - start, 0, columns + start});
+    start = end;
+  }
+}
+
+// A GPU team's threads call work(team, graph, tile, values), and between them fill the tile's values. A CPU thread
+// calls work.onCpu(index, place, values) for each row.
 template <class Scalar, class Work>
 struct TileFill : TeamBody {
   static constexpr int teamsPerMultiprocessor = Work::teamsPerMultiprocessor;
@@ -20,9 +44,13 @@ struct TileFill : TeamBody {
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     if constexpr (Team::size == 1) {
-      const TileFill mine = *this;  // a copy that no store can alias
+      const Work mine = work;  // a copy that no store can alias
       const Share share = tiles.of(team.index);
-      for (int t = share.begin; t < share.end; ++t) mine.inPlace(team, graph.tiles[t]);
+      for (int t = share.begin; t < share.end; ++t) {
+        const Tile tile = graph.tiles[t];
+        Scalar* out = values + tile.firstEntry;
+        fillTileOnCpu(graph, tile, out, keep, [&](int r, const TileRow& row) { mine.onCpu(r, row, out + row.start); });
+      }
     } else {
       const Tile tile = graph.tiles[team.index];
       if (tile.kind == TileKind::Long) return inPlace(team, tile);
@@ -54,12 +82,6 @@ struct TileFill : TeamBody {
   }
 };
 
-// While a CPU works on a row, the values that the next tile will zero are on their way.
-template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION void prefetchNextTile(const Tile& tile, const Scalar* row, int length) {
-  prefetchRun(row, length, smaller(tile.entries, +maxTileEntries) * static_cast<int>(sizeof(Scalar)));
-}
-
 // The work that calls a functor once for each row.
 template <class Scalar, class LO, class GO, class Node, class Functor>
 struct EachRow : TeamBody {
@@ -72,9 +94,12 @@ struct EachRow : TeamBody {
     HEDRA_ROLLED
     for (int t = team.thread; t < tile.rows; t += Team::size) {
       const TileRow row = graph.row(tile, t);
-      prefetchNextTile(tile, values + row.start, row.length);
       functor(Row<Scalar, LO, GO, Node>(tile.firstRow + t, values + row.start, row, numbering));
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void onCpu(int r, const TileRow& row, Scalar* values) const {
+    functor(Row<Scalar, LO, GO, Node>(r, values, row, numbering));
   }
 };
 

@@ -35,18 +35,25 @@ void scatterRows(const Tiles graph, int tiles, const Scalar* values, const Scala
                  Scalar* ghosts, int owned) {
   for (int n = 0; n < tiles; ++n) {
     const Tile tile = graph.tiles[n];
-    for (int t = 0; t < tile.rows; ++t) {
-      const TileRow row = graph.row(tile, t);
-      const Scalar *v = values + tile.firstEntry + row.start, factor = alpha * x[tile.firstRow + t];
-      prefetchRun(v, row.length, streamAhead);
-      if (tile.readsGhosts) {
-        for (int k = 0; k < row.length; ++k) {
-          const int column = row.base + row.columns[k];
-          (column < owned ? y[column] : ghosts[column - owned]) += v[k] * factor;
+    const Scalar* v = values + tile.firstEntry;
+    const int* columns = graph.columns + tile.firstEntry;
+    const auto scatter = [&](const auto& target) {
+      std::ptrdiff_t k = 0;
+      for (int t = 0; t < tile.rows; ++t) {
+        const std::ptrdiff_t end = graph.end(tile, t);
+        const Scalar factor = alpha * x[tile.firstRow + t];
+        prefetch(columns + k, streamAhead / 2);
+        for (constexpr int step = 4; k + step <= end; k += step) {
+          prefetch(v + k, streamAhead);
+          for (int u = 0; u < step; ++u) target(columns[k + u]) += v[k + u] * factor;
         }
-      } else {
-        for (int k = 0; k < row.length; ++k) (y + row.base)[row.columns[k]] += v[k] * factor;
+        for (; k < end; ++k) target(columns[k]) += v[k] * factor;
       }
+    };
+    if (tile.readsGhosts) {
+      scatter([&](int column) -> Scalar& { return column < owned ? y[column] : ghosts[column - owned]; });
+    } else {
+      scatter([&](int column) -> Scalar& { return y[column]; });
     }
   }
 }

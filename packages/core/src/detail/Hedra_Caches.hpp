@@ -28,7 +28,7 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address, 
 
 // How far ahead of its reads a CPU thread asks for a matrix. Its own prefetcher gets as little as a third of the
 // bandwidth.
-inline constexpr int streamAhead = 2 * 1024;
+inline constexpr int streamAhead = 16 * 1024;
 
 // On a CPU, asks for as many items as a run has, some bytes ahead of it.
 template <class T>

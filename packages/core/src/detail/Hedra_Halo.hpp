@@ -47,6 +47,13 @@ struct Operand {
   }
 };
 
+// The same, for columns that are all owned.
+template <class Scalar>
+struct OwnedOperand {
+  const Scalar* x;
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int column) const { return x[column]; }
+};
+
 // One user's buffers. The exchanges are collective.
 template <class Scalar, class Node>
 class Halo {

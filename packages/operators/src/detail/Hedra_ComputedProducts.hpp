@@ -2,6 +2,8 @@
 // The products of a tile whose values a row functor computes, for TileSweep. A row's values exist only in scratch
 // memory, or, for a row too long for that, in a buffer. `Use` turns a row into a number.
 
+#include "detail/Hedra_ProductsOnCpu.hpp"
+#include "detail/Hedra_TileFill.hpp"
 #include "detail/Hedra_TileSweep.hpp"
 
 namespace Hedra::Detail {
@@ -35,7 +37,12 @@ struct ComputedProducts {
 
   KOKKOS_FUNCTION void onCpu(const Tile& tile, const Operand<Scalar>& x, Scalar* scratch, Scalar* sums) const {
     Scalar* values = tile.kind == TileKind::Long ? longRows + tile.firstExtra : scratch;
-    for (int t = 0; t < tile.rows; ++t) sums[t] = compute(tile, t, graph.row(tile, t), values, x);
+    const ComputedProducts mine = *this;  // a copy that no store can alias
+    fillTileOnCpu(graph, tile, values, false, [&](int r, const TileRow& row) {
+      mine.functor(Row<Scalar, LO, GO, Node>(r, values + row.start, row, mine.numbering));
+      if constexpr (!Use::multiplies) sums[r - tile.firstRow] = use(numbering, tile, r, row, values + row.start, x);
+    });
+    if constexpr (Use::multiplies && !HEDRA_ON_GPU) tileTimes(graph, tile, values, x, sums);
   }
 
  private:
@@ -48,10 +55,12 @@ struct ComputedProducts {
 };
 
 struct TimesOperand {
+  static constexpr bool multiplies = true;
+
   template <class Numbers, class Scalar>
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(const Numbers&, const Tile& tile, int, const TileRow& row,
                                                 const Scalar* values, const Operand<Scalar>& x) const {
-    if (HEDRA_ON_GPU && tile.kind == TileKind::Shaped) return rowTimes(row, ShapeBatch{row.columns}, values, x);
+    if (tile.kind == TileKind::Shaped) return rowTimes(row, ShapeBatch{row.columns}, values, x);
     Scalar sum = 0;
     for (int k = 0; k < row.length; ++k) sum += values[k] * x(row.base + row.columns[k]);
     return sum;
@@ -60,6 +69,7 @@ struct TimesOperand {
 
 // The entry in column j of the row's diagonal block or, if the size is zero, the magnitudes in other ranks' columns.
 struct RowSummary {
+  static constexpr bool multiplies = false;
   int size, j;
 
   template <class Numbers, class Scalar>

@@ -3,25 +3,16 @@
 // because compilers do not vectorise eight sums at once.
 
 #include <algorithm>
-#include <cstring>
 
 #include "detail/Hedra_Caches.hpp"
+#include "detail/Hedra_Register.hpp"
 
 namespace Hedra::Detail {
 
-inline constexpr int cpuBasisWidth = 4;
+inline constexpr int cpuBasisWidth = 4, basisAhead = 3 * 1024;
 
 template <class Scalar>
-struct Register {
-  static constexpr int lanes = 16 / sizeof(Scalar), line = cpuCacheLine / sizeof(Scalar), ahead = 3 * 1024;
-  typedef Scalar Type __attribute__((vector_size(16)));  // NOLINT(modernize-use-using): GCC drops it from an alias.
-
-  static Type at(const Scalar* first) {
-    Type values;
-    std::memcpy(&values, first, sizeof values);
-    return values;
-  }
-};
+inline constexpr int perLine = cpuCacheLine / sizeof(Scalar);
 
 // Adds v.w and v.last to the totals, side by side, for each of `count` vectors v.
 template <int width = cpuBasisWidth, class Scalar>
@@ -32,12 +23,12 @@ void addBasisProducts(const Scalar* const* v, int count, const Scalar* w, const 
     if (count < width) return addBasisProducts<width - 1>(v, count, w, last, begin, rows, totals);
   }
   typename R::Type withW[width] = {}, withLast[width] = {};
-  const std::ptrdiff_t end = begin + rows, whole = end - rows % R::line;
-  for (std::ptrdiff_t line = begin; line < whole; line += R::line) {
-    for (int u = 0; u < width; ++u) prefetch(v[u] + line, R::ahead);
-    prefetch(w + line, R::ahead);
-    prefetch(last + line, R::ahead);
-    for (int i = 0; i < R::line; i += R::lanes) {
+  const std::ptrdiff_t end = begin + rows, whole = end - rows % perLine<Scalar>;
+  for (std::ptrdiff_t line = begin; line < whole; line += perLine<Scalar>) {
+    for (int u = 0; u < width; ++u) prefetch(v[u] + line, basisAhead);
+    prefetch(w + line, basisAhead);
+    prefetch(last + line, basisAhead);
+    for (int i = 0; i < perLine<Scalar>; i += R::lanes) {
       for (int u = 0; u < width; ++u) {
         withW[u] += R::at(v[u] + line + i) * R::at(w + line + i);
         withLast[u] += R::at(v[u] + line + i) * R::at(last + line + i);
@@ -58,10 +49,10 @@ void addToCombination(const Scalar* const* basis, const Scalar* coefficients, in
     const Scalar* v[width];
     Scalar c[width];
     for (int u = 0; u < width; ++u) v[u] = basis[u] + begin, c[u] = coefficients[u];
-    const std::ptrdiff_t whole = rows - rows % R::line;
-    for (std::ptrdiff_t line = 0; line < whole; line += R::line) {
-      for (int u = 0; u < width; ++u) prefetch(v[u] + line, R::ahead);
-      for (int i = 0; i < R::line; i += R::lanes) {
+    const std::ptrdiff_t whole = rows - rows % perLine<Scalar>;
+    for (std::ptrdiff_t line = 0; line < whole; line += perLine<Scalar>) {
+      for (int u = 0; u < width; ++u) prefetch(v[u] + line, basisAhead);
+      for (int i = 0; i < perLine<Scalar>; i += R::lanes) {
         auto sum = R::at(sums + line + i);
         for (int u = 0; u < width; ++u) sum += c[u] * R::at(v[u] + line + i);
         std::memcpy(sums + line + i, &sum, sizeof sum);
