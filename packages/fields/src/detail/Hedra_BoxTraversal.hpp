@@ -49,10 +49,9 @@ struct BoxOnCpu : Box<Dim, Face, ReadsGhosts> {
   template <class Team, class Pass>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team&, Share share, const Pass& pass,
                                               typename Pass::Totals& totals) const {
-    const BoxOnCpu box = *this;  // a copy that no store can alias
     for (int piece = share.begin; piece < share.end; ++piece) {
-      box.visitPatch(box.span(0, piece % across, width), box.span(1, piece / across % along, height),
-                     piece / across / along, pass, totals);
+      visitPatch(span(0, piece % across, width), span(1, piece / across % along, height), piece / across / along, pass,
+                 totals);
     }
   }
 
@@ -79,19 +78,34 @@ struct BoxOnCpu : Box<Dim, Face, ReadsGhosts> {
     }
   };
 
+  // Inlined, the loops of all kinds of run would compete for registers. No store can alias the copies.
+  template <int Checked, class Pass>
+  [[gnu::noinline]] KOKKOS_FUNCTION void visitLines(Span x, int from, int to, int k, const Pass pass,
+                                                    typename Pass::Totals& totals) const {
+    const Geometry mine = this->geometry;
+    for (int j = from; j < to; ++j) runOnCpu(pass, x.from, x.to, Line<Checked>{&mine, j, k}, totals);
+  }
+
+  template <class Pass>
+  [[gnu::noinline]] KOKKOS_FUNCTION void visitEnds(Span x, Span y, int k, const Pass pass,
+                                                   typename Pass::Totals& totals) const {
+    const BoxOnCpu mine = *this;
+    for (int i = x.firstOutside(); i < x.end; i = x.nextOutside(i)) {
+      for (int j = y.from; j < y.to; ++j) mine.template visit<Base::allAxes & ~2>({{i, j, k}}, pass, totals);
+      for (int j = y.firstOutside(); j < y.end; j = y.nextOutside(j))
+        mine.template visit<Base::allAxes>({{i, j, k}}, pass, totals);
+    }
+  }
+
   template <class Pass>
   KOKKOS_FORCEINLINE_FUNCTION void visitPatch(Span x, Span y, int k, const Pass& pass,
                                               typename Pass::Totals& totals) const {
     const Span lines = !ReadsGhosts || this->inside(2, k) ? y : Span{y.begin, y.end, y.end, y.end};
-    for (int j = lines.from; j < lines.to; ++j) runOnCpu(pass, x.from, x.to, Line<0>{&this->geometry, j, k}, totals);
+    if constexpr (ReadsGhosts) visitLines<Base::allAxes & ~1>(x, lines.begin, lines.from, k, pass, totals);
+    visitLines<0>(x, lines.from, lines.to, k, pass, totals);
     if constexpr (ReadsGhosts) {
-      for (int j = lines.firstOutside(); j < lines.end; j = lines.nextOutside(j))
-        runOnCpu(pass, x.from, x.to, Line<Base::allAxes & ~1>{&this->geometry, j, k}, totals);
-      for (int i = x.firstOutside(); i < x.end; i = x.nextOutside(i)) {
-        for (int j = y.from; j < y.to; ++j) this->template visit<Base::allAxes & ~2>({{i, j, k}}, pass, totals);
-        for (int j = y.firstOutside(); j < y.end; j = y.nextOutside(j))
-          this->template visit<Base::allAxes>({{i, j, k}}, pass, totals);
-      }
+      visitLines<Base::allAxes & ~1>(x, lines.to, lines.end, k, pass, totals);
+      visitEnds(x, y, k, pass, totals);
     }
   }
 };
