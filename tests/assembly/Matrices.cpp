@@ -34,6 +34,36 @@ HEDRA_TEST(AssemblyMatrix, O4ApplyEqualsTheReferenceOnEveryKindOfGraph) {
   }
 }
 
+// Runs of 1 to 20 rows with one shape, which is one of a few or, if there are none, a new one. Rows have 0 to 19
+// entries.
+Sparse runsOfRows(unsigned seed, unsigned shapes) {
+  constexpr GO rows = 3000, band = 60;
+  std::mt19937 random(seed);
+  Sparse A{rows, rows + band};
+  for (GO i = 0; i < rows;) {
+    const auto shape = static_cast<unsigned>(shapes > 0 ? 3 * (seed + random() % shapes) : random());
+    for (const GO end = std::min<GO>(rows, i + 1 + static_cast<GO>(random() % 20)); i < end; ++i) {
+      for (GO k = 0; k < shape % 20; ++k) A.entries[{i, i + (k * 7 + shape) % band}] = 0.5 + uniform(i * 20 + k);
+    }
+  }
+  return A;
+}
+
+HEDRA_TEST(AssemblyMatrix, RowsAndRunsOfEveryLengthGiveTheReferenceProduct) {
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    const Sparse expected = runsOfRows(seed, seed % 2 * 6);
+    const Hedra::FixedMatrix<> A = expected.fixed();
+    EXPECT_TRUE(actsLike(A, expected)) << seed;
+    // An infinite operand must reach just the rows that read it, and must not turn into a NaN there.
+    Values x(expected.columns, 1);
+    for (std::size_t j = seed; j < x.size(); j += 31) x[j] = HUGE_VAL;
+    const Values found = applied(A, x), right = expected.times(x);
+    for (std::size_t i = 0; i < right.size(); ++i) {
+      EXPECT_TRUE(found[i] == right[i] || std::abs(found[i] - right[i]) < 1e-12) << seed << ", row " << i;
+    }
+  }
+}
+
 HEDRA_TEST(AssemblyMatrix, RowsArriveZeroedOrWithTheirValuesOnEveryKindOfGraph) {
   for (Sparse& expected : everyKindOfGraph()) {
     Hedra::FixedMatrix<> A = expected.fixed(expected.rows == 900 ? scatteredMap(900, 1) : Teuchos::null);

@@ -138,12 +138,14 @@ class Inserter {
   }
 
   // Writes to an owned row up to the first column that it lacks, and returns how far it came. A column often follows
-  // the one before it.
+  // the one before it, and a CPU scans a few entries faster than it bisects them.
   KOKKOS_FORCEINLINE_FUNCTION int writeFound(int row, const LocalColumn* columns, int count, const Scalar* values,
                                              Combine combine) const {
+    constexpr int scanned = 32;
     const std::size_t first = finder_.offsets[row];
     const int *has = finder_.columns + first, length = static_cast<int>(finder_.offsets[row + 1] - first);
     for (int j = 0, k = 0; j < count; ++j, ++k) {
+      while (!HEDRA_ON_GPU && k < Detail::smaller(length, +scanned) && has[k] < columns[j].value) ++k;
       if (k == length || has[k] != columns[j].value) k = Detail::findInRow(has, length, columns[j].value);
       if (k < 0) return j;
       if (combine == Combine::Add) {

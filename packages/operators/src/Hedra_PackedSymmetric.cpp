@@ -40,6 +40,7 @@ struct Diagonals {
     return sum;
   }
 
+  // Away from the ends, a cache line of rows goes through all diagonals together.
   KOKKOS_FUNCTION void onCpu(int begin, int length, Scalar* sums) const {
     constexpr int lanes = cpuCacheLine / sizeof(Scalar), ahead = 1024;
     for (int i = begin; i < begin + length; i += lanes, sums += lanes) {
@@ -52,7 +53,7 @@ struct Diagonals {
       prefetch(values + i, ahead);
       prefetch(x + i + farthest, ahead);
       const Scalar *diagonal = values + i, *xs = x + i;
-      for (int l = 0; l < lanes; ++l) sum[l] = diagonal[l] * xs[l];
+      for (int l = 0; l < lanes; ++l) sum[l] = ownTerms(i + l);
       for (int d = 1; d < count; ++d) {
         diagonal += stride;
         const std::ptrdiff_t offset = offsets[d];
@@ -61,8 +62,6 @@ struct Diagonals {
         for (int l = 0; l < lanes; ++l) sum[l] += diagonal[l] * xs[l + offset] + diagonal[l - offset] * xs[l - offset];
       }
       for (int l = 0; l < lanes; ++l) sums[l] = sum[l];
-      if (fromGhosts != nullptr)
-        for (int l = 0; l < lanes; ++l) sums[l] += fromGhosts[i + l];
     }
   }
 

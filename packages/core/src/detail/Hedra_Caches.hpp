@@ -27,7 +27,7 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address, 
 }
 
 // How far ahead of its reads a CPU thread asks for a matrix. Its own prefetcher gets as little as a third of the
-// bandwidth.
+// bandwidth, and less than two pages ahead gets little more than half.
 inline constexpr int streamAhead = 16 * 1024;
 
 // On a CPU, asks for as many items as a run has, some bytes ahead of it.

@@ -78,16 +78,16 @@ struct BoxOnCpu : Box<Dim, Face, ReadsGhosts> {
     }
   };
 
-  // Inlined, the loops of all kinds of run would compete for registers. No store can alias the copies.
+  // Inlined, the loops of all kinds of run would compete for registers. No store can alias the copies or the pass.
   template <int Checked, class Pass>
-  [[gnu::noinline]] KOKKOS_FUNCTION void visitLines(Span x, int from, int to, int k, const Pass pass,
+  [[gnu::noinline]] KOKKOS_FUNCTION void visitLines(Span x, int from, int to, int k, const Pass& __restrict pass,
                                                     typename Pass::Totals& totals) const {
     const Geometry mine = this->geometry;
     for (int j = from; j < to; ++j) runOnCpu(pass, x.from, x.to, Line<Checked>{&mine, j, k}, totals);
   }
 
   template <class Pass>
-  [[gnu::noinline]] KOKKOS_FUNCTION void visitEnds(Span x, Span y, int k, const Pass pass,
+  [[gnu::noinline]] KOKKOS_FUNCTION void visitEnds(Span x, Span y, int k, const Pass& __restrict pass,
                                                    typename Pass::Totals& totals) const {
     const BoxOnCpu mine = *this;
     for (int i = x.firstOutside(); i < x.end; i = x.nextOutside(i)) {

@@ -37,9 +37,8 @@ struct ComputedProducts {
 
   KOKKOS_FUNCTION void onCpu(const Tile& tile, const Operand<Scalar>& x, Scalar* scratch, Scalar* sums) const {
     Scalar* values = tile.kind == TileKind::Long ? longRows + tile.firstExtra : scratch;
-    const ComputedProducts mine = *this;  // a copy that no store can alias
     fillTileOnCpu(graph, tile, values, false, [&](int r, const TileRow& row) {
-      mine.functor(Row<Scalar, LO, GO, Node>(r, values + row.start, row, mine.numbering));
+      functor(Row<Scalar, LO, GO, Node>(r, values + row.start, row, numbering));
       if constexpr (!Use::multiplies) sums[r - tile.firstRow] = use(numbering, tile, r, row, values + row.start, x);
     });
     if constexpr (Use::multiplies && !HEDRA_ON_GPU) tileTimes(graph, tile, values, x, sums);
