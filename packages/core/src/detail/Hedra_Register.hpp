@@ -1,6 +1,7 @@
 #pragma once
 // A CPU's vector register, of the size that all of them have, for the loops that compilers do not vectorise.
 
+#include <cstddef>
 #include <cstring>
 
 namespace Hedra::Detail {
@@ -11,9 +12,8 @@ struct Register {
   typedef Scalar Type __attribute__((vector_size(bytes)));  // NOLINT(modernize-use-using): GCC drops it from an alias.
   typedef int Bits __attribute__((vector_size(bytes)));     // NOLINT(modernize-use-using)
 
-  template <class As = Type>
-  static As at(const void* first) {
-    As values;
+  static Type at(const void* first) {
+    Type values;
     std::memcpy(&values, first, bytes);
     return values;
   }
@@ -22,7 +22,10 @@ struct Register {
   static Type clearFirst(std::ptrdiff_t count, const Type& values) {
     static constexpr int keep[]{0, 0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1, -1, -1};
     constexpr int intsEach = sizeof(Scalar) / sizeof(int);
-    const Bits kept = at<Bits>(&values) & at<Bits>(keep + 8 - count * intsEach);
+    Bits kept, mask;
+    std::memcpy(&kept, &values, bytes);
+    std::memcpy(&mask, keep + 8 - count * intsEach, bytes);
+    kept &= mask;
     return at(&kept);
   }
 
