@@ -3,6 +3,7 @@
 #include <Hedra_MatrixMarket.hpp>
 #include <csignal>
 
+#include "detail/Hedra_MarketParser.hpp"
 #include "support/Testing.hpp"
 
 namespace Support {
@@ -24,6 +25,13 @@ HEDRA_TEST(IoMarket, F1AFileAsPeopleSaveItGivesTheCleanFilesMatrix) {
         std::string("%%MatrixMarket matrix array real general\n2 3\n1\n0\n0\n300\n-2.5\n0\n")}) {
     EXPECT_TRUE(near(parsed(content), Sparse::dense({{1, 0, -2.5}, {0, 300, 0}}), 0)) << content;
   }
+}
+
+HEDRA_TEST(IoMarket, AValueThatTheScalarTypeCannotHoldIsRefused) {
+  const TemporaryFile file("large.mtx", general + "2 2 2\n1 1 3e38\n2 2 -1e39\n");
+  EXPECT_TRUE(refuses([&] { Hedra::Detail::parseMarket(file.path(), *world(), std::numeric_limits<float>::max(), {}); },
+                      {"line 4", "-1e39", "range"}));
+  EXPECT_TRUE(near(parsed(file.content()), Sparse::dense({{3e38, 0}, {0, -1e39}}), 0));
 }
 
 HEDRA_TEST(IoMarket, F2SymmetryPatternsAndArrays) {

@@ -1,6 +1,7 @@
 #include <Hedra_MatrixMarket.hpp>
 #include <Teuchos_XMLParameterListCoreHelpers.hpp>
 
+#include "detail/Hedra_Keys.hpp"
 #include "support/Solving.hpp"
 
 namespace Support {
@@ -153,6 +154,37 @@ HEDRA_TEST(SolversDecks, AFailingSystemIsWrittenOutAndFailsTheSameWay) {
   std::ostringstream printed;
   Teuchos::writeParameterListToXmlOStream(Hedra::Deck(failing).effectiveSettings(*world()), printed);
   EXPECT_EQ(settingsOf(printed.str()).get<std::string>("Write Failed System"), prefix);
+}
+
+HEDRA_TEST(SolversDecks, SettingsThatCrashOrHangTrilinosWorkOrAreRefused) {
+  const Hedra::FixedMatrix<> A = Sparse::tridiagonal(3).fixed();
+  const auto stock = [](const char* method) { return deck(method).set("Use Stock Method", true); };
+  const auto dgks = ParameterList().set("Orthogonalization", "DGKS").set("Orthogonalization Constant", 0.7);
+  for (const ParameterList& settings :
+       {stock("GMRES").setParameters(dgks), stock("Block GMRES").setParameters(dgks),
+        stock("Block CG").setParameters(dgks), stock("MINRES").set("Output Frequency", 0),
+        stock("LSQR").set("Output Frequency", 0), stock("CG").set("Deflation Quorum", -1)}) {
+    EXPECT_TRUE(near(solve(A, settings, {1, 0, 1}).x, {1, 1, 1}, 1e-7)) << settings;
+  }
+  for (const auto& [settings, key, value] :
+       {std::tuple{stock("BiCGStab"), "Deflation Quorum", 0},
+        {stock("CG"), "Deflation Quorum", -2},
+        {stock("MINRES"), "Output Style", 2},
+        {stock("TPETRA GMRES S-STEP"), "Step Size", 0},
+        {deck("CG", "Chebyshev"), "chebyshev: eigenvalue normalization frequency", 0}}) {
+    const ParameterList faulty = ParameterList(settings).set(key, value);
+    EXPECT_TRUE(refuses([&] { Hedra::Solver<>(A, faulty); }, {key, "at least"}));
+  }
+}
+
+HEDRA_TEST(SolversDecks, RealSettingsTakeTheTypeOfTheMatrix) {
+  ParameterList given = ParameterList().set("ratio", 30.5).set("degree", 3);
+  given.sublist("inner").set("damping", 0.25);
+  const ParameterList single = Hedra::Detail::withRealsAs<float>(given);
+  EXPECT_EQ(single.get<float>("ratio"), 30.5F);
+  EXPECT_EQ(single.get<int>("degree"), 3);
+  EXPECT_EQ(single.sublist("inner").get<float>("damping"), 0.25F);
+  EXPECT_EQ(Hedra::Detail::withRealsAs<double>(single), given);
 }
 
 }  // namespace Support

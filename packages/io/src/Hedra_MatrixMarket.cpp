@@ -44,7 +44,7 @@ FixedMatrix<Scalar, LO, GO, Node> readMatrix(const std::string& path, const RCP<
   using namespace Detail;
   using Map = Tpetra::Map<LO, GO, Node>;
   return setUp("Hedra::readMatrix", *nonNull(comm, "a communicator"), [&] {
-    MarketContent content = parseMarket(path, *comm, progress);
+    MarketContent content = parseMarket(path, *comm, std::numeric_limits<Scalar>::max(), progress);
     const RCP<const Map> rowMap = Teuchos::rcp(new Map(content.rows, 0, comm));
     const RCP<const Map> domainMap =
         content.columns == content.rows ? rowMap : Teuchos::rcp(new const Map(content.columns, 0, comm));
@@ -66,7 +66,7 @@ Tpetra::MultiVector<Scalar, LO, GO, Node> readVectors(const std::string& path,
   using namespace Detail;
   return setUp("Hedra::readVectors", *nonNull(map, "a map")->getComm(), [&] {
     constexpr std::int64_t mostVectors = 1024;
-    const MarketContent content = parseMarket(path, *map->getComm(), {});
+    const MarketContent content = parseMarket(path, *map->getComm(), std::numeric_limits<Scalar>::max(), {});
     if (static_cast<Tpetra::global_size_t>(content.rows) != map->getGlobalNumElements() || content.columns < 1 ||
         content.columns > mostVectors) {
       throw Error(text(path, ": its size line says ", content.rows, " by ", content.columns, ", but ",

@@ -50,7 +50,9 @@ void StockPreconditioner<Scalar, LO, GO, Node>::setUp() {
   used_ = false;
   if (Detail::isOneOf(type_, {"muelu"})) return;
   const auto built = Ifpack2::Details::Factory<Scalar, LO, GO, Node>().create(type_, this->getMatrix());
-  built->setParameters(Teuchos::ParameterList(parameters_));  // a copy, as Ifpack2 writes its defaults into it
+  // Either list is a copy, as Ifpack2 writes its defaults into it.
+  const bool readsDoubles = Detail::isOneOf(type_, {"fastic", "fastilu", "fastildl", "hypre"});
+  built->setParameters(readsDoubles ? Teuchos::ParameterList(parameters_) : Detail::withRealsAs<Scalar>(parameters_));
   built->initialize();
   inner_ = built;
 }

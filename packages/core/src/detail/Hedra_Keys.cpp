@@ -99,6 +99,14 @@ Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::Parame
                    entry.isList() ? "a list" : text("\"", entry.getAny(false), "\""), "."));
 }
 
+void requireWithin(const Teuchos::ParameterList& list, const std::string& key, int least, int most) {
+  if (!list.isType<int>(key)) return;
+  const int value = list.get<int>(key);
+  if (value >= least && value <= most) return;
+  throw Error(text("\"", key, "\" must be at least ", least, most < INT_MAX ? text(" and at most ", most) : "",
+                   ", but is ", value, "."));
+}
+
 Teuchos::ParameterList withDefaults(const Teuchos::ParameterList& given, const Teuchos::ParameterList& defaults,
                                     const char* owner) {
   Teuchos::ParameterList merged = defaults;

@@ -2,6 +2,7 @@
 // Checking the keys and values of parameter lists.
 
 #include <Teuchos_ParameterList.hpp>
+#include <climits>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,20 @@ std::string suggestion(const std::string& name, const std::vector<std::string>& 
 // The entry with the type of `like`, where no information is lost: 1 for 1.0, "1e-8" for 1e-8. Throws otherwise.
 Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::ParameterEntry& entry,
                                    const Teuchos::ParameterEntry& like);
+
+// Throws if the list has a whole number under the key that lies outside a range.
+void requireWithin(const Teuchos::ParameterList& list, const std::string& key, int least, int most = INT_MAX);
+
+// The list with its real numbers, at every depth, in the type of a matrix's entries, as Belos and Ifpack2 want them.
+template <class Scalar>
+Teuchos::ParameterList withRealsAs(Teuchos::ParameterList list) {
+  for (const std::string& key : keysOf(list)) {
+    if (list.isSublist(key)) list.sublist(key) = withRealsAs<Scalar>(list.sublist(key));
+    if (list.isType<double>(key) || list.isType<float>(key))
+      list.setEntry(key, withTypeOf(key, list.getEntry(key), Teuchos::ParameterEntry(Scalar{})));
+  }
+  return list;
+}
 
 // The defaults, with the given values in their place. Throws, with a suggestion, for a key that they lack.
 Teuchos::ParameterList withDefaults(const Teuchos::ParameterList& given, const Teuchos::ParameterList& defaults,

@@ -52,11 +52,11 @@ std::int64_t wholeNumber(std::string_view word) {
   return static_cast<std::int64_t>(*number);
 }
 
-double realNumber(std::string_view word) {
+double realNumber(std::string_view word, double largest) {
   const std::optional<double> number = parseNumber(word);
   if (!number) refuseNumber(word, "a number");
-  if (std::isinf(*number) && word.find_first_of("iI") == std::string_view::npos)
-    refuseNumber(word, "within the range of a double");
+  if (std::abs(*number) > largest && word.find_first_of("iI") == std::string_view::npos)
+    refuseNumber(word, text("within the range of the scalar type, which ends at ", largest).c_str());
   return *number;
 }
 
@@ -154,10 +154,10 @@ struct Body {
                        ", but this line has ", words.count, " word(s).",
                        words.count < wanted ? " Is the file cut off?" : ""));
     }
-    if (header.array) return entries.push_back({0, 0, realNumber(words.of[0])});
+    if (header.array) return entries.push_back({0, 0, realNumber(words.of[0], largest)});
     const std::int64_t row = index(words.of[0], "row", header.rows),
                        column = index(words.of[1], "column", header.columns);
-    const double value = header.pattern ? 1 : realNumber(words.of[2]);
+    const double value = header.pattern ? 1 : realNumber(words.of[2], largest);
     if (header.symmetry == Symmetry::Skew && row == column && value != 0)
       throw Error("the diagonal of a skew-symmetric matrix must be zero.");
     if (row < column && firstAbove == 0) firstAbove = lines;
@@ -174,7 +174,8 @@ struct Body {
     return index - 1;
   }
 
-  std::vector<MarketEntry> entries;
+  double largest;
+  std::vector<MarketEntry> entries = {};
   std::int64_t lines = 0, firstAbove = 0;
   bool anyBelow = false;
 };
@@ -222,8 +223,8 @@ class MarketFile {
     });
   }
 
-  MarketContent read(const std::function<void(double)>& progress) {
-    Body body;
+  MarketContent read(double largest, const std::function<void(double)>& progress) {
+    Body body{largest};
     std::string cause;
     try {
       if (lines_) readBody(body, progress);
@@ -305,8 +306,9 @@ class MarketFile {
 
 }  // namespace
 
-MarketContent parseMarket(const std::string& path, const Comm& comm, const std::function<void(double)>& progress) {
-  return MarketFile(path, comm).read(progress);
+MarketContent parseMarket(const std::string& path, const Comm& comm, double largest,
+                          const std::function<void(double)>& progress) {
+  return MarketFile(path, comm).read(largest, progress);
 }
 
 }  // namespace Hedra::Detail

@@ -19,7 +19,8 @@ struct MarketContent {
   std::vector<MarketEntry> entries;  // this rank's part, in the file's order, with symmetry expanded
 };
 
-// Collective.
-MarketContent parseMarket(const std::string& path, const Comm& comm, const std::function<void(double)>& progress);
+// Collective. It refuses a finite value whose size is above `largest`.
+MarketContent parseMarket(const std::string& path, const Comm& comm, double largest,
+                          const std::function<void(double)>& progress);
 
 }  // namespace Hedra::Detail

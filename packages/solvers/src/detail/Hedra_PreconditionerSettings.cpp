@@ -76,6 +76,7 @@ ParameterList applicableKeys(const std::string& type, const ParameterList& given
       throw Error(text("Ifpack2 has no key \"", key, "\".", suggestion(key, keysOf(all))));
     }
   }
+  requireWithin(keys, "chebyshev: eigenvalue normalization frequency", 1);  // Ifpack2 divides by it
   return keys;
 }
 

@@ -79,6 +79,15 @@ bool residentHonours(const std::string& key, const Teuchos::ParameterEntry& valu
   return kind == "dgks" || kind == "icgs";
 }
 
+// Belos does not check these, and crashes or never returns.
+void checkStockKeys(const ParameterList& keys) {
+  constexpr int allColumns = -1;
+  requireWithin(keys, "Output Style", Belos::General, Belos::Brief);
+  requireWithin(keys, "Step Size", 1);
+  if (keys.isType<int>("Deflation Quorum") && keys.get<int>("Deflation Quorum") != allColumns)
+    requireWithin(keys, "Deflation Quorum", 1);
+}
+
 std::size_t choice(const ParameterList& keys, const char* key, const std::vector<std::string>& words) {
   const auto& given = keys.get<std::string>(key);
   std::string listed;
@@ -152,6 +161,7 @@ Settings::Settings(const ParameterList& deck, const std::string& deckName) : own
       throw Error(text(parts.method, " was asked for, but ", whyStock, "."));
     if (own_.get<bool>("Use Stock Method")) whyStock = "\"Use Stock Method\" is set";
     if (!whyStock.empty()) resident.reset();
+    if (!resident) checkStockKeys(stockOnlyKeys);
     if (!resident && damping != 1)
       throw Error("the stock Fixed Point has no \"Damping Factor\". Damp the preconditioner instead.");
     if (!parts.preconditioner.empty() && normalised(parts.preconditioner) != "none") {

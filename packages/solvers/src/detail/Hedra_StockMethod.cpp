@@ -5,6 +5,7 @@
 
 #include "Hedra_VectorMath.hpp"
 #include "detail/Hedra_Instantiate.hpp"
+#include "detail/Hedra_Keys.hpp"
 #include "detail/Hedra_Method.hpp"
 
 namespace Hedra::Detail {
@@ -65,7 +66,7 @@ class StockMethod final : public Method<Scalar, LO, GO, Node> {
   StockMethod(const System<Scalar, LO, GO, Node>& system, const Settings& settings)
       : name_(settings.stockMethod),
         valid_(*stockKeys(name_)),
-        keys_(settings.stockOnlyKeys),
+        keys_(withRealsAs<Scalar>(settings.stockOnlyKeys)),
         A_(new Watched(system.A.rcp())),
         correction_(new Vector(system.A->getDomainMap())) {
     const auto rows = std::min<Tpetra::global_size_t>(system.A->getDomainMap()->getGlobalNumElements(), INT_MAX);
@@ -74,7 +75,7 @@ class StockMethod final : public Method<Scalar, LO, GO, Node> {
                recycles ? settings.restart : std::clamp(static_cast<int>(rows), 1, settings.restart));
     setIfValid(keys_, "Maximum Restarts", settings.maxRestarts < 0 ? settings.maxIterations : settings.maxRestarts);
     setIfValid(keys_, "Verbosity", settings.verbosity);
-    setIfValid(keys_, "Output Frequency", settings.outputFrequency);
+    setIfValid(keys_, "Output Frequency", settings.outputFrequency > 0 ? settings.outputFrequency : -1);  // a divisor
     setIfValid(keys_, "Output Stream", settings.output);
     setIfValid(keys_, "Rel Mat Err", Scalar{0});
     if (name_ == "HYBRID BLOCK GMRES") keys_.get("Outer Solver", "Block Gmres");
@@ -101,11 +102,12 @@ class StockMethod final : public Method<Scalar, LO, GO, Node> {
     task.r.scale(1 / task.norm);
     correction_->putScalar(0);
     problem_.setProblem(correction_, Teuchos::rcpFromRef(task.r));
-    if (manager_.is_null() || hasOuter) {
-      manager_ = Belos::SolverFactory<Scalar, MultiVector, TpetraOperator>().create(name_, keys);
-    } else {
-      manager_->setParameters(keys);
-    }
+    const bool fresh = manager_.is_null() || hasOuter;
+    const auto first = Teuchos::parameterList(*keys);
+    // Belos 13 crashes if this key is in a manager's first list, beside DGKS.
+    const bool heldBack = !hasOuter && first->remove("Orthogonalization Constant", false);
+    if (fresh) manager_ = Belos::SolverFactory<Scalar, MultiVector, TpetraOperator>().create(name_, first);
+    if (!fresh || heldBack) manager_->setParameters(keys);
     manager_->setProblem(Teuchos::rcpFromRef(problem_));
 
     Report report{};
