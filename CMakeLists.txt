@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.23)
+set(hedra_cmake_version ${CMAKE_MINIMUM_REQUIRED_VERSION}) # Finding Trilinos overwrites that variable.
 project(
   Hedra
   VERSION 0.1.0

@@ -60,7 +60,9 @@ double Run::seconds(const Work& work) const {
 void Run::report(const std::string& variant, double seconds, double bytes, const std::vector<Timing>& peers,
                  const std::vector<std::pair<std::string, double>>& figures) const {
   const double share = bytes > 0 ? bytes / seconds / copyBytesPerSecond(*this) : 0;
-  for (const Timing& peer : peers.empty() ? std::vector<Timing>{{"none", 0}} : peers) {
+  std::vector<Timing> shown = peers;
+  if (shown.empty()) shown.push_back({"none", 0});
+  for (const Timing& peer : shown) {
     std::ostringstream line;
     if (json) {
       line << R"({"case": ")" << name << R"(", "variant": ")" << variant << R"(", "problem": )"
