@@ -19,6 +19,15 @@ struct Numbering {
   }
 };
 
+// Of an index that is in range. Saying so takes the map's own checks out of a CPU's loops.
+template <class LocalMap>
+KOKKOS_FORCEINLINE_FUNCTION auto globalOf(const LocalMap& map, int index) {
+#if !HEDRA_ON_GPU
+  if (index < map.getMinLocalIndex() || index > map.getMaxLocalIndex()) __builtin_unreachable();
+#endif
+  return map.getGlobalElement(index);
+}
+
 }  // namespace Detail
 
 /// One row of a matrix, inside a kernel. Take it by value. Its entries are in the order of their local columns.
@@ -49,11 +58,11 @@ class Row {
   }
 
   /// The row's index in the row map.
-  KOKKOS_FORCEINLINE_FUNCTION GO globalIndex() const { return numbering_->rows.getGlobalElement(index_); }
+  KOKKOS_FORCEINLINE_FUNCTION GO globalIndex() const { return Detail::globalOf(numbering_->rows, index_); }
 
   /// The index of entry k's column in the domain map.
   KOKKOS_FORCEINLINE_FUNCTION GO globalColumn(int k) const {
-    return numbering_->columns.getGlobalElement(column(k).value);
+    return Detail::globalOf(numbering_->columns, column(k).value);
   }
 
  private:
