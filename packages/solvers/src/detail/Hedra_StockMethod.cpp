@@ -102,12 +102,15 @@ class StockMethod final : public Method<Scalar, LO, GO, Node> {
     task.r.scale(1 / task.norm);
     correction_->putScalar(0);
     problem_.setProblem(correction_, Teuchos::rcpFromRef(task.r));
-    const bool fresh = manager_.is_null() || hasOuter;
-    const auto first = Teuchos::parameterList(*keys);
-    // Belos 13 crashes if this key is in a manager's first list, beside DGKS.
-    const bool heldBack = !hasOuter && first->remove("Orthogonalization Constant", false);
-    if (fresh) manager_ = Belos::SolverFactory<Scalar, MultiVector, TpetraOperator>().create(name_, first);
-    if (!fresh || heldBack) manager_->setParameters(keys);
+    if (manager_.is_null() || hasOuter) {
+      // Belos 13 crashes if this key is in a manager's first list, beside DGKS.
+      const auto first = Teuchos::parameterList(*keys);
+      const bool heldBack = !hasOuter && first->remove("Orthogonalization Constant", false);
+      manager_ = Belos::SolverFactory<Scalar, MultiVector, TpetraOperator>().create(name_, first);
+      if (heldBack) manager_->setParameters(keys);
+    } else {
+      manager_->setParameters(keys);
+    }
     manager_->setProblem(Teuchos::rcpFromRef(problem_));
 
     Report report{};
