@@ -101,7 +101,7 @@ TEST_F(SolversPublic, BiCgStabKeepsTheDigitsOfItsCoefficients) {
 }
 
 // On the hard ones, the last bits of b move BiCGStab's count by a factor of two, and can keep either twin from
-// converging. So it is compared over a sample, in which it may converge once less.
+// converging. So it is compared over a sample, in which it may converge once less on olm1000.
 TEST_F(SolversPublic, ResidentMethodsConvergeWhereTheirTwinsDo) {
   if (ranks() > 1 || onGpu) GTEST_SKIP() << "the stock methods take long";
   for (const std::string name : {"bcsstk13", "west0067", "zenios", "jagmesh7", "full_symmetric", "olm1000", "pts5ldd03",
@@ -123,6 +123,8 @@ TEST_F(SolversPublic, ResidentMethodsConvergeWhereTheirTwinsDo) {
                                                                           : chaotic        ? 5000
                                                                                            : 300),
                                        b);
+        EXPECT_TRUE(resident.converged() || !twin.converged() || (chaotic && name == "olm1000"))
+            << method << " on " << name << ": " << resident;
         oursConverged += resident.converged() ? 1 : 0, theirsConverged += twin.converged() ? 1 : 0;
         if (twin.converged() && resident.converged()) ours += resident.iterations, theirs += twin.iterations;
       }
