@@ -91,6 +91,15 @@ HEDRA_TEST(PreconditionersChebyshev, EqualsIfpack2ForAGivenEigenvalue) {
   }
 }
 
+HEDRA_TEST(PreconditionersChebyshev, RefusesNumbersOutOfRange) {
+  const Hedra::FixedMatrix<> A = Sparse::tridiagonal(5).fixed();
+  for (const char* key : {"chebyshev: max eigenvalue", "chebyshev: ratio eigenvalue", "chebyshev: boost factor"}) {
+    for (const double value : {-1.0, HUGE_VAL, notANumber})
+      EXPECT_TRUE(refuses([&] { Hedra::Chebyshev<>(A, ParameterList().set(key, value)); }, {key, "finite"})) << value;
+  }
+  EXPECT_TRUE(refuses([&] { Hedra::Chebyshev<>(A, ParameterList().set("chebyshev: degree", 0)); }, {"at least 1"}));
+}
+
 HEDRA_TEST(PreconditionersChebyshev, ItsEstimateIsWithinTheBoostOfTheEigenvalue) {
   Hedra::Chebyshev<> M(Sparse::tridiagonal(500).fixed());
   M.compute();

@@ -83,9 +83,7 @@ template <class Scalar, class LO, class GO, class Node>
 void Chebyshev<Scalar, LO, GO, Node>::configure(const Teuchos::ParameterList& parameters) {
   const Teuchos::ParameterList list = Detail::withDefaults(parameters, validParameters(), "Hedra::Chebyshev");
   const auto atLeast = [&](const char* key, double least) {
-    const double value = list.get<double>(key);
-    if (!(value >= least)) throw Error(Detail::text("\"", key, "\" must be at least ", least, ", but is ", value, "."));
-    return static_cast<Scalar>(value);
+    return static_cast<Scalar>(Detail::within(list, key, least));
   };
   state_->degree = Detail::stepCount(list, "chebyshev: degree");
   state_->iterations = Detail::stepCount(list, "chebyshev: eigenvalue max iterations");

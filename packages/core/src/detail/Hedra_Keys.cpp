@@ -99,13 +99,17 @@ Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::Parame
                    entry.isList() ? "a list" : text("\"", entry.getAny(false), "\""), "."));
 }
 
-void requireWithin(const Teuchos::ParameterList& list, const std::string& key, int least, int most) {
-  if (!list.isType<int>(key)) return;
-  const int value = list.get<int>(key);
-  if (value >= least && value <= most) return;
-  throw Error(text("\"", key, "\" must be at least ", least, most < INT_MAX ? text(" and at most ", most) : "",
-                   ", but is ", value, "."));
+template <class Number>
+Number within(const Teuchos::ParameterList& list, const std::string& key, Number least, Number most) {
+  const Number value = list.get<Number>(key);
+  if (value >= least && value <= most) return value;
+  const std::string above = most < std::numeric_limits<Number>::max() ? text(" and at most ", most)
+                            : std::is_integral_v<Number>              ? ""
+                                                                      : " and finite";
+  throw Error(text("\"", key, "\" must be at least ", least, above, ", but is ", value, "."));
 }
+template int within(const Teuchos::ParameterList&, const std::string&, int, int);
+template double within(const Teuchos::ParameterList&, const std::string&, double, double);
 
 Teuchos::ParameterList withDefaults(const Teuchos::ParameterList& given, const Teuchos::ParameterList& defaults,
                                     const char* owner) {

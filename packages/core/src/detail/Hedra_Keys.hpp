@@ -3,6 +3,7 @@
 
 #include <Teuchos_ParameterList.hpp>
 #include <climits>
+#include <limits>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -31,8 +32,15 @@ std::string suggestion(const std::string& name, const std::vector<std::string>& 
 Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::ParameterEntry& entry,
                                    const Teuchos::ParameterEntry& like);
 
-// Throws if the list has a whole number under the key that lies outside a range.
-void requireWithin(const Teuchos::ParameterList& list, const std::string& key, int least, int most = INT_MAX);
+// The int or double under a key. Throws unless it is finite and in the range.
+template <class Number>
+Number within(const Teuchos::ParameterList& list, const std::string& key, Number least,
+              Number most = std::numeric_limits<Number>::max());
+
+// The same for a key that need not be there, or be a whole number.
+inline void requireWithin(const Teuchos::ParameterList& list, const std::string& key, int least, int most = INT_MAX) {
+  if (list.isType<int>(key)) within(list, key, least, most);
+}
 
 // The list with its real numbers, at every depth, in the type of a matrix's entries, as Belos and Ifpack2 want them.
 template <class Scalar>

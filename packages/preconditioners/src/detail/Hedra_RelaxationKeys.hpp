@@ -8,12 +8,7 @@ namespace Hedra::Detail {
 
 inline constexpr int mostSteps = 10000;
 
-inline int stepCount(const Teuchos::ParameterList& list, const char* key) {
-  const int count = list.get<int>(key);
-  if (count < 1 || count > mostSteps)
-    throw Error(text("\"", key, "\" must be from 1 to ", mostSteps, ", but is ", count, "."));
-  return count;
-}
+inline int stepCount(const Teuchos::ParameterList& list, const char* key) { return within(list, key, 1, mostSteps); }
 
 inline Teuchos::ParameterList relaxationKeys() {
   Teuchos::ParameterList list;

@@ -98,14 +98,6 @@ std::size_t choice(const ParameterList& keys, const char* key, const std::vector
   throw Error(text("\"", key, "\" is \"", given, "\", but must be one of ", listed, "."));
 }
 
-template <class Number>
-Number atLeast(const ParameterList& keys, const char* key, Number least) {
-  const Number value = keys.get<Number>(key);
-  if (!(value >= least) || !std::isfinite(value))
-    throw Error(text("\"", key, "\" must be at least ", least, " and finite, but is ", value, "."));
-  return value;
-}
-
 }  // namespace
 
 Settings::Settings(const ParameterList& deck, const std::string& deckName) : own_(ownKeys()) {
@@ -174,13 +166,13 @@ Settings::Settings(const ParameterList& deck, const std::string& deckName) : own
 }
 
 void Settings::takeOwnKeys(const ParameterList& keys) {
-  tolerance = atLeast(keys, "Convergence Tolerance", 0.0);
-  absoluteTolerance = atLeast(keys, "Absolute Tolerance", 0.0);
-  damping = atLeast(keys, "Damping Factor", std::numeric_limits<double>::min());
-  maxIterations = atLeast(keys, "Maximum Iterations", 0);
-  restart = atLeast(keys, "Num Blocks", 1);
+  tolerance = within(keys, "Convergence Tolerance", 0.0);
+  absoluteTolerance = within(keys, "Absolute Tolerance", 0.0);
+  damping = within(keys, "Damping Factor", std::numeric_limits<double>::min());
+  maxIterations = within(keys, "Maximum Iterations", 0);
+  restart = within(keys, "Num Blocks", 1);
   maxRestarts = keys.get<int>("Maximum Restarts");
-  verbosity = atLeast(keys, "Verbosity", 0);
+  verbosity = within(keys, "Verbosity", 0);
   outputFrequency = keys.get<int>("Output Frequency");
   scaling =
       std::array{Scaling::RightHandSide, Scaling::InitialResidual, Scaling::InitialResidual, Scaling::None}[choice(
