@@ -42,7 +42,7 @@ struct Diagonals {
 
   // Away from the ends, a cache line of rows goes through all diagonals together.
   KOKKOS_FUNCTION void onCpu(int begin, int length, Scalar* sums) const {
-    constexpr int lanes = cpuCacheLine / sizeof(Scalar), ahead = 1024;
+    constexpr int lanes = perLine<Scalar>, ahead = 1024;
     for (int i = begin; i < begin + length; i += lanes, sums += lanes) {
       const int here = smaller(+lanes, begin + length - i);
       if (here < lanes || i < farthest || i > rows - lanes - farthest) {

@@ -13,7 +13,7 @@ namespace Hedra::Detail {
 template <class Scalar, class Fill>
 KOKKOS_FORCEINLINE_FUNCTION void fillTileOnCpu(const Tiles& graph, const Tile& tile, Scalar* values, bool keep,
                                                const Fill& fill) {
-  constexpr int line = cpuCacheLine / sizeof(Scalar);
+  constexpr int line = perLine<Scalar>;
   const std::uint16_t* starts = graph.starts + tile.firstRow;
   const int* columns = graph.columns + tile.firstEntry;
   Scalar* zeroed = values + (keep ? tile.entries : tile.entries % line);

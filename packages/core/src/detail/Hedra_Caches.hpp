@@ -10,6 +10,10 @@ namespace Hedra::Detail {
 
 inline constexpr int gpuCacheLine = 128, cpuCacheLine = 64;
 
+// The items in a CPU's cache line.
+template <class T>
+inline constexpr int perLine = cpuCacheLine / sizeof(T);
+
 // The place of an address within a GPU's cache line, in items.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION int placeInLine(const T* address) {
@@ -33,7 +37,7 @@ inline constexpr int streamAhead = 16 * 1024;
 // On a CPU, asks for as many items as a run has, some bytes ahead of it.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void prefetchRun(const T* run, int length, int bytesAhead) {
-  for (int k = 0; !HEDRA_ON_GPU && k < length; k += cpuCacheLine / sizeof(T)) prefetch(run + k, bytesAhead);
+  for (int k = 0; !HEDRA_ON_GPU && k < length; k += perLine<T>) prefetch(run + k, bytesAhead);
 }
 
 }  // namespace Hedra::Detail

@@ -11,9 +11,6 @@ namespace Hedra::Detail {
 
 inline constexpr int cpuBasisWidth = 4, basisAhead = 3 * 1024;
 
-template <class Scalar>
-inline constexpr int perLine = cpuCacheLine / sizeof(Scalar);
-
 // Adds v.w and v.last to the totals, side by side, for each of `count` vectors v.
 template <int width = cpuBasisWidth, class Scalar>
 void addBasisProducts(const Scalar* const* v, int count, const Scalar* w, const Scalar* last, int begin, int rows,
