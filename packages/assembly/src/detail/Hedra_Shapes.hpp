@@ -29,62 +29,79 @@ struct LocalCsr {
   }
 };
 
-template <class Node>
-struct Shapes {
-  DeviceArray<std::uint16_t, Node> ofRow;  // a place in the table, in units of shapeStride, or noShape
-  DeviceArray<int, Node> table;
+// Which rows get a shape depends on the graph alone and not on the order of threads, as it decides how their sums
+// round. All rows do if the shapes are few.
+struct ShapeSearch {
+  LocalCsr graph;
+  std::int64_t slots;
+  // A hash table whose keys are rows, counted from 1, that stand for their shape. Its values count the shape's uses,
+  // and later give its place in the table of shapes.
+  int *example, *uses;
+  unsigned* slotOf;
+  int *allUnits, *keptUnits;  // in the table; the first stops counting when they are more than a few
+
+  static std::int64_t slotsFor(int rows) { return rows + rows / 2 + std::int64_t{1}; }
+  static std::size_t roomFor(int rows) { return 2 + 2 * slotsFor(rows) + rows; }
+
+  // The room must be zeroed.
+  ShapeSearch(LocalCsr csr, int* room)
+      : graph(csr),
+        slots(slotsFor(csr.rows)),
+        example(room + 2),
+        uses(example + slots),
+        slotOf(reinterpret_cast<unsigned*>(uses + slots)),
+        allUnits(room),
+        keptUnits(room + 1) {}
+
+  KOKKOS_FUNCTION int units(int r) const { return graph.length(r) / shapeStride + 1; }
+  KOKKOS_FUNCTION bool isExample(int r) const { return slotOf[r] < slots && example[slotOf[r]] == r + 1; }
+
+  KOKKOS_FUNCTION std::int64_t insert(int r, int few) const {
+    for (auto slot = static_cast<std::int64_t>(graph.shapeHash(r) % slots);; slot = (slot + 1) % slots) {
+      int seen = example[slot];
+      if (seen == 0) seen = Kokkos::atomic_compare_exchange(example + slot, 0, r + 1);
+      if (seen == 0 && Kokkos::volatile_load(allUnits) <= few) Kokkos::atomic_fetch_add(allUnits, units(r));
+      if (seen == 0 || graph.sameShape(r, seen - 1)) return slot;
+    }
+  }
 };
 
-// Which rows get a shape depends on the graph alone and not on the order of threads, as it decides how their sums
-// round. All rows do if the shapes are few. The result is empty if no shape is common or the common ones are too many.
+// Returns the length of the table of shapes. It is zero if no shape is common or the common ones are too many.
 template <class Node>
-Shapes<Node> findShapes(LocalCsr graph, std::size_t entries, int longestRow) {
+std::size_t findShapes(const ShapeSearch search, std::size_t entries, int longestRow) {
   constexpr int common = 16;
-  const std::int64_t slots = graph.rows + graph.rows / 2 + std::int64_t{1};
-  // A hash table whose keys are rows, counted from 1, that stand for their shape.
-  const DeviceArray<int, Node> room("Hedra::shape search", 2 * slots + 1 + graph.rows);
-  const DeviceArray<int, Node> example(room.data(), slots), uses(room.data() + slots, slots + 1);
-  // Its spare place counts the units that all shapes would take, until they are more than a few.
-  int* const allUnits = uses.data() + slots;
   const int few = static_cast<int>(std::min<std::size_t>(entries / 512, 4096));
-  const DeviceArray<unsigned, Node> slotOf(reinterpret_cast<unsigned*>(allUnits + 1), graph.rows);
+  const Range<Node> rows(0, search.graph.rows);
   Kokkos::parallel_for(
-      "Hedra::find shapes", Range<Node>(0, graph.rows), KOKKOS_LAMBDA(int r) {
-        std::int64_t slot = slots;
-        if (graph.length(r) <= longestRow) {
-          for (slot = static_cast<std::int64_t>(graph.shapeHash(r) % slots);; slot = (slot + 1) % slots) {
-            int seen = example(slot);
-            if (seen == 0) seen = Kokkos::atomic_compare_exchange(&example(slot), 0, r + 1);
-            if (seen == 0 && Kokkos::volatile_load(allUnits) <= few)
-              Kokkos::atomic_fetch_add(allUnits, graph.length(r) / shapeStride + 1);
-            if (seen == 0 || graph.sameShape(r, seen - 1)) break;
-          }
-          if (Kokkos::volatile_load(&uses(slot)) < common) Kokkos::atomic_fetch_add(&uses(slot), 1);
-        }
-        slotOf(r) = static_cast<unsigned>(slot);
+      "Hedra::find shapes", rows, KOKKOS_LAMBDA(int r) {
+        const std::int64_t slot = search.graph.length(r) <= longestRow ? search.insert(r, few) : search.slots;
+        if (slot < search.slots && Kokkos::volatile_load(search.uses + slot) < common)
+          Kokkos::atomic_fetch_add(search.uses + slot, 1);
+        search.slotOf[r] = static_cast<unsigned>(slot);
       });
+  Kokkos::parallel_for(
+      "Hedra::place shapes", rows, KOKKOS_LAMBDA(int r) {
+        if (!search.isExample(r)) return;
+        int& place = search.uses[search.slotOf[r]];
+        place = place >= common || *search.allUnits <= few ? Kokkos::atomic_fetch_add(search.keptUnits, search.units(r))
+                                                           : noShape;
+      });
+  const std::size_t units = valueAt(DeviceArray<const int, Node>(search.keptUnits, 1), 0);
+  return units < noShape ? units * shapeStride : 0;
+}
 
-  const DeviceArray<int, Node>& places = uses;
+// Gives each row its place in the table, in units of shapeStride, or noShape.
+template <class Node>
+void writeShapes(const ShapeSearch search, std::uint16_t* ofRow, int* table) {
   Kokkos::parallel_for(
-      "Hedra::size shapes", Range<Node>(0, slots), KOKKOS_LAMBDA(std::int64_t slot) {
-        if (uses(slot) < common && *allUnits > few) example(slot) = 0;
-        places(slot) = example(slot) == 0 ? 0 : graph.length(example(slot) - 1) / shapeStride + 1;
+      "Hedra::write shapes", Range<Node>(0, search.graph.rows), KOKKOS_LAMBDA(int r) {
+        const LocalCsr& graph = search.graph;
+        const int place = search.slotOf[r] < search.slots ? search.uses[search.slotOf[r]] : noShape;
+        ofRow[r] = static_cast<std::uint16_t>(place);
+        if (place == noShape || !search.isExample(r)) return;
+        for (int k = 0; k < search.units(r) * shapeStride; ++k)
+          table[place * shapeStride + k] = k < graph.length(r) ? graph.columns[graph.offsets[r] + k] - r : 0;
       });
-  const int units = countsToOffsets<Node>(places);
-  if (units == 0 || units >= noShape) return {};
-
-  const DeviceArray<int, Node> table("Hedra::shape table", static_cast<std::size_t>(units) * shapeStride);
-  const auto ofRow = uninitialised<std::uint16_t, Node>("Hedra::row shapes", graph.rows);
-  Kokkos::parallel_for(
-      "Hedra::write shapes", Range<Node>(0, graph.rows), KOKKOS_LAMBDA(int r) {
-        const std::int64_t slot = slotOf(r);
-        const bool shaped = slot < slots && example(slot) != 0;
-        ofRow(r) = shaped ? static_cast<std::uint16_t>(places(slot)) : noShape;
-        if (!shaped || example(slot) != r + 1) return;
-        for (int k = 0; k < graph.length(r); ++k)
-          table(places(slot) * shapeStride + k) = graph.columns[graph.offsets[r] + k] - r;
-      });
-  return {ofRow, table};
 }
 
 }  // namespace Hedra::Detail

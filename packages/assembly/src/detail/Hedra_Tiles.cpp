@@ -6,43 +6,39 @@
 namespace Hedra::Detail {
 namespace {
 
-// Cuts a stretch of rows into tiles and returns their number. With somewhere to put them, it writes them too.
-KOKKOS_INLINE_FUNCTION int cutStretch(const LocalCsr& graph, int begin, int end, int capacity, Tile* tiles) {
-  int count = 0;
-  for (int r = begin; r < end; ++count) {
-    const std::size_t first = graph.offsets[r];
-    const int past = lowerBound(graph.offsets, r + 1, r + smaller(tileRows, end - r) + 1, first + capacity + 1) - 1;
-    // A tile that cannot have a row for each thread gets a number of rows that the threads can share evenly.
-    const int fitting = larger(past - r, 1), rows = past == end ? fitting : tileRows / divideUp(+tileRows, fitting);
-    const int entries = static_cast<int>(graph.offsets[r + rows] - first);
-    if (tiles != nullptr) {
-      tiles[count] = {
-          first, 0, r, entries, 0, static_cast<std::uint16_t>(rows), past == r ? TileKind::Long : TileKind::Plain,
-          false};
-    }
-    r += rows;
-  }
-  return count;
-}
+// A team cuts a stretch of rows into tiles. It counts them or, with somewhere to put them, writes them.
+struct CutTiles : TeamBody {
+  static constexpr int stretch = 16 * tileRows, scratchBytes = (stretch + 1) * sizeof(std::size_t) + stagingSlack;
+  LocalCsr graph;
+  int capacity;
+  int* firstTile;
+  Tile* tiles;
 
-template <class Node>
-DeviceArray<Tile, Node> cutIntoTiles(LocalCsr graph, int capacity) {
-  constexpr int stretch = 16 * tileRows;
-  const int stretches = divideUp(graph.rows, stretch);
-  const DeviceArray<int, Node> firstTile("Hedra::tile counts", stretches + 1);
-  DeviceArray<Tile, Node> tiles;
-  for (const bool counting : {true, false}) {
-    Tile* out = tiles.data();
-    Kokkos::parallel_for(
-        "Hedra::cut tiles", Range<Node>(0, stretches), KOKKOS_LAMBDA(int s) {
-          const int begin = s * stretch, end = begin + smaller(+stretch, graph.rows - begin);
-          const int count = cutStretch(graph, begin, end, capacity, counting ? nullptr : out + firstTile(s));
-          if (counting) firstTile(s) = count;
-        });
-    if (counting) tiles = uninitialised<Tile, Node>("Hedra::tiles", countsToOffsets<Node>(firstTile));
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const int begin = team.index * stretch, length = smaller(+stretch, graph.rows - begin);
+    const std::size_t* offsets = graph.offsets + begin;
+    if constexpr (Team::size > 1) {
+      offsets = team.beginStaging(offsets, length + 1);
+      team.endStaging();
+    }
+    if (team.thread != 0) return;
+    Tile* out = tiles != nullptr ? tiles + firstTile[team.index] : nullptr;
+    int count = 0;
+    for (int r = 0, rows = 0; r < length; r += rows, ++count) {
+      const std::size_t first = offsets[r];
+      int past = r + smaller(+tileRows, length - r);
+      if (offsets[past] > first + capacity) past = lowerBound(offsets, r + 1, past, first + capacity + 1) - 1;
+      // A tile that cannot have a row for each thread gets a number of rows that the threads can share evenly.
+      const int fitting = larger(past - r, 1);
+      rows = past == length ? fitting : tileRows / divideUp(+tileRows, fitting);
+      const int entries = static_cast<int>(offsets[r + rows] - first);
+      const TileKind kind = past == r ? TileKind::Long : TileKind::Plain;
+      if (out != nullptr) out[count] = {first, 0, begin + r, entries, 0, static_cast<std::uint16_t>(rows), kind, false};
+    }
+    if (out == nullptr) firstTile[team.index] = count;
   }
-  return tiles;
-}
+};
 
 struct Census {
   int shaped, largest;  // the number of shaped tiles, and the most entries of one that fits scratch memory
@@ -169,20 +165,21 @@ DeviceArray<int, Node> listSegments(const DeviceArray<Tile, Node>& tiles, std::s
 
 // Moves the tiles that read no ghost, or only the lean ones among them, to the front, and returns their number.
 template <class Node>
-int interiorFirst(DeviceArray<Tile, Node>& tiles, bool onlyLean) {
-  const DeviceArray<Tile, Node> from = tiles;
-  const auto before = uninitialised<int, Node>("Hedra::interior tiles", from.size() + 1);
-  const Range<Node> all(0, from.size());
+int interiorFirst(const DeviceArray<Tile, Node>& tiles, bool onlyLean) {
+  Storage<Node> room;
+  DeviceArray<Tile, Node> from;
+  DeviceArray<int, Node> before;
+  std::tie(from, before) = carve<Node, Tile, int>(room, "Hedra::interior tiles", {tiles.size(), tiles.size() + 1});
+  const Range<Node> all(0, tiles.size());
   Kokkos::parallel_for(
       "Hedra::mark interior", all, KOKKOS_LAMBDA(int t) {
+        from(t) = tiles(t);
         before(t) = !from(t).readsGhosts && (!onlyLean || from(t).kind == TileKind::Shaped) ? 1 : 0;
       });
   const int front = countsToOffsets<Node>(before);
-  const auto to = uninitialised<Tile, Node>("Hedra::tiles", from.size());
   Kokkos::parallel_for(
       "Hedra::order tiles", all,
-      KOKKOS_LAMBDA(int t) { to(before(t + 1) > before(t) ? before(t) : front + t - before(t)) = from(t); });
-  tiles = to;
+      KOKKOS_LAMBDA(int t) { tiles(before(t + 1) > before(t) ? before(t) : front + t - before(t)) = from(t); });
   return front;
 }
 
@@ -199,20 +196,34 @@ GraphAnalysis<Node>::GraphAnalysis(const std::size_t* offsets, const int* column
   constexpr int fewestTiles = 512;
   const auto capacity = static_cast<int>(
       std::clamp<std::size_t>(std::min((entries / rows + 2) * tileRows, entries / fewestTiles), 1024, maxTileEntries));
-  tiles_ = cutIntoTiles<Node>(graph, capacity);
-  starts_ = uninitialised<std::uint16_t, Node>("Hedra::row starts", rows);
-  const Shapes<Node> shapes = findShapes<Node>(graph, entries, capacity);
-  const DeviceArray<Census, Node> counts("Hedra::tile census", 1);
-  launchTeams(
-      "Hedra::classify tiles", exec, tiles(), gpuTeamSize * sizeof(ClassifyTiles::Seen),
-      ClassifyTiles{{}, graph, tiles_.data(), ownedColumns, shapes.ofRow.data(), starts_.data(), counts.data()});
+  const int stretches = divideUp(rows, +CutTiles::stretch);
+  Storage<Node> passing;
+  const auto [firstTile, counts, searchRoom] = carve<Node, int, Census, int>(
+      passing, "Hedra::analysing", {stretches + std::size_t{1}, 1, ShapeSearch::roomFor(rows)});
+  Kokkos::deep_copy(exec, passing, 0);
+  const auto cut = [&, places = firstTile.data()](Tile* out) {
+    launchTeams("Hedra::cut tiles", exec, stretches, CutTiles::scratchBytes,
+                CutTiles{{}, graph, capacity, places, out});
+  };
+  cut(nullptr);
+  const ShapeSearch search(graph, searchRoom.data());
+  const std::size_t tableLength = findShapes<Node>(search, entries, capacity), perRow = rows;
+  const std::size_t count = countsToOffsets<Node>(firstTile);
+  std::tie(tiles_, table_, starts_, shapes_) = carve<Node, Tile, int, std::uint16_t, std::uint16_t>(
+      kept_, "Hedra::tiles", {count, tableLength, perRow, tableLength > 0 ? perRow : 0});
+  cut(tiles_.data());
+  if (tableLength > 0) writeShapes<Node>(search, shapes_.data(), table_.data());
+  launchTeams("Hedra::classify tiles", exec, tiles(), gpuTeamSize * sizeof(ClassifyTiles::Seen),
+              ClassifyTiles{{},
+                            graph,
+                            tiles_.data(),
+                            ownedColumns,
+                            tableLength > 0 ? shapes_.data() : nullptr,
+                            starts_.data(),
+                            counts.data()});
   const Census census = valueAt(counts, 0);
   largestTile_ = census.largest;
   scattered_ = census.scattered > tiles() / 2;
-  if (census.shaped > 0) {
-    shapes_ = shapes.ofRow;
-    table_ = shapes.table;
-  }
   if (census.anyNarrow != 0) {
     // All that is kept stays within a fifth of a double-precision CrsMatrix.
     const std::size_t budget = (entries * (sizeof(double) + sizeof(int)) + rows * sizeof(std::size_t)) / 5;

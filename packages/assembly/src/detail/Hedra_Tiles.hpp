@@ -79,7 +79,7 @@ class GraphAnalysis {
 
   std::size_t longRowEntries() const { return longRowEntries_; }
   const DeviceArray<int, Node>& tilesOfSegments() const { return tilesOfSegments_; }
-  std::size_t bytes() const { return bytesOf(tilesOfSegments_, tiles_, table_, starts_, shapes_, narrow_); }
+  std::size_t bytes() const { return bytesOf(kept_, tilesOfSegments_, narrow_); }
 
   // Room for a tile's values, and for the sums of a sweep.
   template <class Scalar>
@@ -96,9 +96,11 @@ class GraphAnalysis {
 
  private:
   const int* columns_;
+  Storage<Node> kept_;  // holds the next four arrays
   DeviceArray<Tile, Node> tiles_;
+  DeviceArray<std::uint16_t, Node> starts_, shapes_;
   DeviceArray<int, Node> table_, tilesOfSegments_;
-  DeviceArray<std::uint16_t, Node> starts_, shapes_, narrow_;
+  DeviceArray<std::uint16_t, Node> narrow_;
   int leanTiles_ = 0, interiorTiles_ = 0, largestTile_ = 0, largestColumnBytes_ = 0;
   bool stagesColumns_ = false, scattered_ = false;
   std::size_t longRowEntries_ = 0;

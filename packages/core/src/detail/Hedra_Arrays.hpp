@@ -1,8 +1,10 @@
 #pragma once
 // Making, moving and scanning device arrays during set-up.
 
+#include <array>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "Hedra_Types.hpp"
@@ -24,6 +26,29 @@ using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 template <class T, class Node>
 DeviceArray<T, Node> uninitialised(const std::string& label, std::size_t length) {
   return DeviceArray<T, Node>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), length);
+}
+
+template <class Node>
+using Storage = DeviceArray<std::uint64_t, Node>;
+
+// Uninitialised arrays that live in `owner`. On a GPU, each allocation takes as long as several small kernels.
+template <class Node, class... T>
+std::tuple<DeviceArray<T, Node>...> carve(Storage<Node>& owner, const std::string& label,
+                                          const std::array<std::size_t, sizeof...(T)>& lengths) {
+  constexpr std::size_t alignment = 32, sizes[]{sizeof(T)...};
+  std::array<std::size_t, sizeof...(T) + 1> words{};
+  for (std::size_t n = 0; n < lengths.size(); ++n)
+    words[n + 1] = words[n] + (lengths[n] * sizes[n] + alignment - 1) / alignment * alignment / sizeof(std::uint64_t);
+  owner = uninitialised<std::uint64_t, Node>(label, words.back());
+  std::tuple<DeviceArray<T, Node>...> arrays;
+  std::size_t n = 0;
+  const auto place = [&](auto& array) {
+    array =
+        std::decay_t<decltype(array)>(reinterpret_cast<decltype(array.data())>(owner.data() + words[n]), lengths[n]);
+    ++n;
+  };
+  std::apply([&](auto&... each) { (place(each), ...); }, arrays);
+  return arrays;
 }
 
 template <class Node, class T>
