@@ -86,7 +86,7 @@ void CooPlan<Node>::sumAll(const Exec& exec, const Scalar* values, const FillTar
     }
     return addBatch(exec, 0, size_, values, targets);
   }
-  sumGroups<Scalar, 4>("Hedra::COO with repeats", exec, starts_.data(), entries_,
+  sumGroups<Scalar, 4>("Hedra::COO with repeats", exec, starts_.data(), entries_, sources_.size(),
                        RepeatedValues<Scalar>{sources_.data(), values, targets, keep});
 }
 

@@ -10,9 +10,9 @@ namespace Hedra::Detail {
 // however the terms are spread over groups.
 template <class Scalar, class Index, class Terms, int PerThread>
 struct GroupSums : TeamBody {
-  static constexpr int chunk = PerThread * gpuTeamSize, inFlight = 10, window = inFlight * gpuTeamSize;
+  static constexpr int inFlight = 10, window = inFlight * gpuTeamSize;
   const Index* starts;
-  int groups;
+  int groups, chunk;
   Pieces pieces;
   Terms terms;
 
@@ -26,7 +26,7 @@ struct GroupSums : TeamBody {
         terms.store(k, sum);
       }
     } else {
-      const int first = team.index * chunk, count = smaller(+chunk, groups - first);
+      const int first = team.index * chunk, count = smaller(chunk, groups - first);
       const Index past = starts[first + count];
       Index begin[PerThread], end[PerThread];
       Scalar sums[PerThread];
@@ -66,13 +66,17 @@ struct GroupSums : TeamBody {
   }
 };
 
-// A GPU thread sums PerThread groups: several suit groups of very few terms.
+// A GPU thread sums PerThread groups: several suit groups of very few terms. A team takes two windows of terms at most,
+// on average, so that the teams which run at once read from a region that the cache can hold.
 template <class Scalar, int PerThread, class Exec, class Index, class Terms>
-void sumGroups(const char* label, const Exec& exec, const Index* starts, int groups, const Terms& terms) {
+void sumGroups(const char* label, const Exec& exec, const Index* starts, int groups, std::size_t termCount,
+               const Terms& terms) {
   using Body = GroupSums<Scalar, Index, Terms, PerThread>;
   constexpr int scratch = Body::window * sizeof(Scalar);
-  const Pieces pieces(exec, divideUp(groups, +Body::chunk));
-  launchTeams(label, exec, pieces.teams(), scratch, Body{{}, starts, groups, pieces, terms});
+  const std::size_t fitting = std::size_t{2} * Body::window * groups / (termCount + 1);
+  const auto chunk = static_cast<int>(std::clamp(fitting, std::size_t{1}, std::size_t{PerThread} * gpuTeamSize));
+  const Pieces pieces(exec, divideUp(groups, chunk));
+  launchTeams(label, exec, pieces.teams(), scratch, Body{{}, starts, groups, chunk, pieces, terms});
 }
 
 }  // namespace Hedra::Detail

@@ -75,6 +75,7 @@ void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<
   } else {
     const auto& columns = graph.transposed();
     sumGroups<Scalar, 1>("Hedra::transposed apply", exec, columns.offsets.data(), graph.columns->size(),
+                         columns.items.size(),
                          ColumnTerms<Scalar>{columns.items.data(), graph.rowBits(), A.read(), x, y, A.halo.ghosts(),
                                              owned, alpha, beta});
   }
