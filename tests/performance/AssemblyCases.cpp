@@ -52,18 +52,26 @@ void stockElementFill(Tpetra::CrsMatrix<>& A, const Hedra::ElementMesh<>& mesh, 
   A.fillComplete();
 }
 
-template <int Corners, class Functor>
+template <int Corners, bool ByRow, class Functor>
 void insertElements(Hedra::FixedMatrix<>& A, const Hedra::ElementMesh<>& mesh, const Functor& functor) {
   Hedra::OpenFill<> fill(A, Hedra::Sync::Atomic);
   const auto inserter = fill.inserter();
   const Hedra::ElementNodes nodes = mesh.nodes();
   Kokkos::parallel_for(
-      "insert elements", Range(0, mesh.elements()), KOKKOS_LAMBDA(int element) {
+      "insert elements", Range(0, std::int64_t{mesh.elements()} * (ByRow ? Corners : 1)), KOKKOS_LAMBDA(int i) {
+        const int element = ByRow ? i / Corners : i;
         Hedra::LocalColumn columns[Corners];
         for (int a = 0; a < Corners; ++a) columns[a] = nodes(element, a);
-        Hedra::ElementMatrix<Corners> K(element);
-        functor(K);
-        inserter.addBlock(columns, Corners, columns, Corners, &K(0, 0));
+        if (ByRow) {
+          Hedra::ElementRow<Corners> row(element, i % Corners);
+          functor(row);
+          const Hedra::LocalColumn node = nodes(element, i % Corners);
+          inserter.addBlock(&node, 1, columns, Corners, &row[0]);
+        } else {
+          Hedra::ElementMatrix<Corners> K(element);
+          functor(K);
+          inserter.addBlock(columns, Corners, columns, Corners, &K(0, 0));
+        }
       });
   fill.close();
 }
@@ -94,7 +102,8 @@ void timeStrategies(const Run& run, const Hedra::ElementMesh<>& mesh, const Func
                                           {"by element, atomic", Strategy::Atomic}}) {
     time(variant, [&, chosen = strategy] { mesh.fill(A, Hedra::byElement<Corners>(functor, chosen)); });
   }
-  time("inserter, atomic", [&] { insertElements<Corners>(A, mesh, functor); });
+  time("inserter by row", [&] { insertElements<Corners, true>(A, mesh, functor); });
+  time("inserter by element", [&] { insertElements<Corners, false>(A, mesh, functor); });
 }
 
 // Stock Trilinos has no COO. Its best is to find each value's place once, and then to add with atomics.
