@@ -34,6 +34,26 @@ HEDRA_TEST(AssemblyMatrix, O4ApplyEqualsTheReferenceOnEveryKindOfGraph) {
   }
 }
 
+// On a GPU, the number of tiles decides how many columns go through a tile together.
+HEDRA_TEST(AssemblyMatrix, EachOfManyColumnsGetsTpetrasProduct) {
+  for (const Sparse& entries : {Sparse::random(700, 4200, 2, true), Sparse::tridiagonal(40000),
+                                Sparse::tridiagonal(70000), Sparse::tridiagonal(140000)}) {
+    const Hedra::FixedMatrix<> A = entries.fixed();
+    for (const int count : {2, 6, 7, 8}) {
+      MultiVector X(A.getDomainMap(), count), Y(A.getRangeMap(), count);
+      for (int j = 0; j < count; ++j)
+        Tpetra::deep_copy(*X.getVectorNonConst(j), vectorOf(X.getMap(), randomValues(entries.columns, j)));
+      Y.putScalar(notANumber);
+      A.apply(X, Y);
+      for (int j = 0; j < count; ++j) {
+        Vector rest(*Y.getVector(j), Teuchos::Copy);
+        A.crsMatrix()->apply(*X.getVector(j), rest, Teuchos::NO_TRANS, -1, 1);
+        EXPECT_LT(rest.norm2(), 1e-11) << entries.rows << " rows, column " << j << " of " << count;
+      }
+    }
+  }
+}
+
 // Runs of 1 to 20 rows with one shape, which is one of a few or, if there are none, a new one. Rows have 0 to 19
 // entries.
 Sparse runsOfRows(unsigned seed, unsigned shapes) {

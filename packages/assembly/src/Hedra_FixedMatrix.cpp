@@ -22,6 +22,17 @@ RCP<const typename Matrix::crs_graph_type> graphToAdopt(const RCP<Matrix>& matri
   return matrix->getCrsGraph();
 }
 
+// Where the reads of x are scattered, a CPU's cache serves one column better than the matrix. A GPU reads a small
+// matrix several times, which gives it more teams.
+template <class Node>
+int columnsTogether(const GraphAnalysis<Node>& analysis, int count) {
+  if (!isGpu<typename Node::execution_space>) return analysis.scattered() ? 1 : count;
+  constexpr int enoughTeams = 512;
+  int together = count;
+  while (together > 1 && (count % together != 0 || analysis.tiles() < enoughTeams / (count / together))) --together;
+  return together;
+}
+
 }  // namespace
 }  // namespace Detail
 
@@ -99,10 +110,9 @@ void FixedMatrix<Scalar, LO, GO, Node>::multiply(const execution_space& exec, co
   if (count == 0) return;
   const Scalar* x = readable(X);
   Scalar* y = resultOf(Y, 0, beta);
-  // Where the reads of x are scattered, a cache serves one column better than the matrix.
   const Columns columns{count, static_cast<std::size_t>(readable(X, 1) - x),
                         static_cast<std::size_t>(state_->halo.plan().ghosts()),
-                        static_cast<std::size_t>(writable(Y, 1) - y), graph().state().analysis.scattered() ? 1 : count};
+                        static_cast<std::size_t>(writable(Y, 1) - y), columnsTogether(graph().state().analysis, count)};
   const execution_space usual;
   const DefaultInstanceTurn<execution_space> turn(state_->sharesScratch() ? exec : usual);
   if (const std::size_t sums = graph().state().analysis.tilesOfSegments().size() * count;

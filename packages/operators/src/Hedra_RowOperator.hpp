@@ -76,9 +76,10 @@ class RowOperator : public Operator<Scalar, LO, GO, Node> {
   void summarise(const Detail::RowSummary& summary, Scalar* out) const {
     using Sweep = Detail::TileSweep<Scalar, decltype(products({}, summary))>;
     const auto& analysis = graph_.state().analysis;
-    Detail::runPass<Node>("Hedra::row summary", {}, nullptr,
-                          Sweep{{{}, analysis.tiles()}, products({}, summary), analysis.view().tiles, {}, {}},
-                          Detail::ApplyPass<Scalar>{{}, out}, analysis.template scratchBytes<Scalar>());
+    Detail::runPass<Node>(
+        "Hedra::row summary", {}, nullptr,
+        Sweep{{{}, analysis.tiles()}, products({}, summary), analysis.view().tiles, analysis.tiles(), {}, {}},
+        Detail::ApplyPass<Scalar>{{}, out}, analysis.template scratchBytes<Scalar>());
   }
 
   FixedGraph<LO, GO, Node> graph_;

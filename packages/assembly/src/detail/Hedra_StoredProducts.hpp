@@ -49,7 +49,7 @@ struct StoredProducts {
 
   LeanProducts<Scalar> lean() const { return {graph, values}; }
 
-  // On a GPU many teams share a long row: before a sweep, each sums one segment of it.
+  // On a GPU many teams share a long row: before a sweep, each sums one segment of it for one column.
   template <class ColumnSet>
   struct SumSegments : TeamBody {
     StoredProducts products;
@@ -59,16 +59,15 @@ struct StoredProducts {
 
     template <class Team>
     KOKKOS_FUNCTION void operator()(const Team& team) const {
-      const Tile tile = products.graph.tiles[products.tilesOfSegments[team.index]];
+      const int j = team.index / products.segments, segment = team.index % products.segments;
+      const Tile tile = products.graph.tiles[products.tilesOfSegments[segment]];
       if (tile.readsGhosts != readsGhosts) return;
-      const int first = (team.index - static_cast<int>(tile.firstExtra / segmentEntries)) * segmentEntries;
-      for (int j = 0; j < columns.count; ++j) {
-        Scalar sum = 0;
-        products.forTerms(team, tile, first, first + smaller(+segmentEntries, tile.entries - first), columns.of(x, j),
-                          [&](int, Scalar term) { sum += term; });
-        sum = acrossTeam<PassBase<Scalar, 1>>(team, {{sum}})[0];
-        if (team.thread == 0) products.segmentSums[j * products.segments + team.index] = sum;
-      }
+      const int first = (segment - static_cast<int>(tile.firstExtra / segmentEntries)) * segmentEntries;
+      Scalar sum = 0;
+      products.forTerms(team, tile, first, first + smaller(+segmentEntries, tile.entries - first), columns.of(x, j),
+                        [&](int, Scalar term) { sum += term; });
+      sum = acrossTeam<PassBase<Scalar, 1>>(team, {{sum}})[0];
+      if (team.thread == 0) products.segmentSums[team.index] = sum;
     }
   };
 
@@ -76,7 +75,7 @@ struct StoredProducts {
   void prepare([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Operand<Scalar>& x,
                [[maybe_unused]] const ColumnSet& columns, [[maybe_unused]] bool readsGhosts) const {
     if constexpr (isGpu<Exec>)
-      launchTeams("Hedra::long rows", exec, segments, gpuTeamSize * sizeof(Scalar),
+      launchTeams("Hedra::long rows", exec, segments * columns.count, gpuTeamSize * sizeof(Scalar),
                   SumSegments<ColumnSet>{{}, *this, x, columns, readsGhosts});
   }
 

@@ -12,7 +12,7 @@ namespace Hedra::Detail {
 struct Columns {
   int count = 1;
   std::size_t xStride = 0, ghostStride = 0, yStride = 0;
-  int together = count;  // how many a CPU takes through the tiles at once; it divides the count
+  int together = count;  // how many go through a tile at once; it divides the count
 
   template <class Scalar>
   KOKKOS_FORCEINLINE_FUNCTION Operand<Scalar> of(const Operand<Scalar>& first, int j) const {
@@ -30,12 +30,14 @@ struct OneColumn {
   }
 };
 
+// A piece is a tile. On a GPU it is a tile and one group of the columns that go together.
 template <class Scalar, class Products, class ColumnSet = OneColumn>
 struct TileSweep : TraversalBase {
   static constexpr int teamsPerMultiprocessor = Products::teamsPerMultiprocessor, piecesEach = 3;
 
   Products products;
   const Tile* tiles;
+  int count;
   Operand<Scalar> x;
   ColumnSet columns;
 
@@ -56,16 +58,17 @@ struct TileSweep : TraversalBase {
       }
     } else {
       HEDRA_ROLLED
-      for (int t = share.begin; t < share.end; ++t) {
+      for (int piece = share.begin; piece < share.end; ++piece) {
+        const int group = columns.together < columns.count ? piece / count : 0, t = piece - group * count;
         const Tile tile = tiles[t];
         // A later team's tile, and the part of x that no earlier tile has read, start their way from memory now.
         constexpr int ahead = 8192;
-        if (team.thread == 0 && t < pieces - ahead) prefetch(tiles + t + ahead);
+        if (team.thread == 0 && t < count - ahead) prefetch(tiles + t + ahead);
         if (tile.kind == TileKind::Shaped && !tile.readsGhosts && team.thread <= tile.edgeColumn)
           prefetch(x.owned + tile.edgeColumn - team.thread);
         const bool hasRow = team.thread < tile.rows;
         auto staged = products.begin(team, tile);
-        for (int j = 0; j < columns.count; ++j) {
+        for (int j = group * columns.together; j < (group + 1) * columns.together; ++j) {
           const std::size_t i = tile.firstRow + (hasRow ? team.thread : 0) + j * columns.yStride;
           const auto loaded = pass.load(i);
           const Scalar product = products.onGpu(team, tile, staged, columns.of(x, j), j);
@@ -87,8 +90,10 @@ void sweepTiles(const char* label, const typename Node::execution_space& exec, c
   const Operand<Scalar> operand{x, halo.ghosts(), graph.columns->owned()};
   const auto over = [&](const auto& source, int begin, int end, bool needed) {
     using Sweep = TileSweep<Scalar, std::decay_t<decltype(source)>, ColumnSet>;
-    return PassLaunch(exec, Sweep{{{}, end - begin}, source, analysis.view().tiles + begin, operand, columns}, pass,
-                      needed);
+    const int count = end - begin,
+              groups = isGpu<typename Node::execution_space> ? columns.count / columns.together : 1;
+    return PassLaunch(exec, Sweep{{{}, count * groups}, source, analysis.view().tiles + begin, count, operand, columns},
+                      pass, needed);
   };
   constexpr bool anyLean = Products::hasLeanForm && isGpu<typename Node::execution_space>;
   const int leanTiles = anyLean ? analysis.leanTiles() : 0;
