@@ -21,7 +21,7 @@ hedra_add_tests(assembly Assembly Coo.cpp Elements.cpp Graphs.cpp Inserting.cpp 
 hedra_add_tests(fields Fields Expressions.cpp Grids.cpp Traversals.cpp)
 hedra_add_tests(operators Operators MatrixFree.cpp Shells.cpp)
 hedra_add_tests(preconditioners Preconditioners Resident.cpp Stock.cpp)
-hedra_add_tests(solvers Solvers Cases.cpp Decks.cpp Interfaces.cpp PublicMatrices.cpp Resources.cpp Sizes.cpp Verdicts.cpp)
+hedra_add_tests(solvers Solvers Cases.cpp Decks.cpp Interfaces.cpp PublicMatrices.cpp Resources.cpp Sizes.cpp Steps.cpp Verdicts.cpp)
 hedra_add_tests(io Io MatrixMarket.cpp Vtk.cpp)
 
 hedra_add_mpi_test(lifetime LABEL core RANKS 1 2 COMMAND $<TARGET_FILE:hedra-tests> lifetime)

@@ -1,6 +1,8 @@
 #include "Hedra_FixedMatrix.hpp"
 
 #include "Hedra_Ordering.hpp"
+#include "detail/Hedra_CgPasses.hpp"
+#include "detail/Hedra_HeldTiles.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 #include "detail/Hedra_StoredProducts.hpp"
 #include "detail/Hedra_TransposedApply.hpp"
@@ -91,6 +93,12 @@ void FixedMatrix<Scalar, LO, GO, Node>::sweep(const execution_space& exec, const
         Detail::sweepTiles("Hedra::sweep", exec, graph().state(), state_->halo, products, x, chosen);
       },
       pass);
+}
+
+template <class Scalar, class LO, class GO, class Node>
+bool FixedMatrix<Scalar, LO, GO, Node>::runAtOnce(const Detail::CgBatch<Scalar>& batch) const {
+  return this->comm().getSize() == 1 &&
+         Detail::runOnHeldTiles("Hedra::CG batch", graph().state().analysis, state_->read(), batch);
 }
 
 template <class Scalar, class LO, class GO, class Node>

@@ -90,6 +90,7 @@ class FixedMatrix : public Operator<Scalar, LO, GO, Node> {
   std::optional<std::uint64_t> revision() const override;
   bool fusesPasses() const override { return state_->crs->getCrsGraph()->getExporter().is_null(); }
   void sweep(const execution_space& exec, const Scalar* x, const Detail::SweepPass<Scalar>& pass) const override;
+  bool runAtOnce(const Detail::CgBatch<Scalar>& batch) const override;
 
   /// \cond
   using State = Detail::MatrixState<Scalar, LO, GO, Node>;

@@ -61,6 +61,9 @@ class Operator : public virtual Tpetra::Operator<Scalar, LO, GO, Node> {
   /// Collective; for Hedra's solvers. Hands each row of A x to the pass while it is still in registers.
   virtual void sweep(const execution_space& exec, const Scalar* x, const Detail::SweepPass<Scalar>& pass) const;
 
+  /// Collective; for Hedra's solvers. Runs the iterations in one kernel, or does nothing and returns false.
+  virtual bool runAtOnce(const Detail::CgBatch<Scalar>&) const { return false; }
+
  protected:
   /// Collective.
   Operator(RCP<const map_type> domain, RCP<const map_type> range);

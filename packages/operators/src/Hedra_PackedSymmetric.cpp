@@ -207,17 +207,28 @@ PackedSymmetric<Scalar, LO, GO, Node>::PackedSymmetric(const FixedMatrix<Scalar,
 }
 
 template <class Scalar, class LO, class GO, class Node>
+void PackedSymmetric<Scalar, LO, GO, Node>::followRefills() const {
+  if (state_->revision == A_.revision()) return;
+  Detail::pack({}, A_.graph().state(), A_.state().read(), state_->packed, state_->asymmetric.reset());
+  state_->asymmetric.raise(*this->getRangeMap(), "A matrix was declared symmetric, but its row ",
+                           " differs from its column. Use the matrix itself.");
+  state_->revision = A_.revision();
+}
+
+// A matrix that is small enough for this is read once, so its copy saves nothing.
+template <class Scalar, class LO, class GO, class Node>
+bool PackedSymmetric<Scalar, LO, GO, Node>::runAtOnce(const Detail::CgBatch<Scalar>& batch) const {
+  followRefills();
+  return A_.runAtOnce(batch);
+}
+
+template <class Scalar, class LO, class GO, class Node>
 void PackedSymmetric<Scalar, LO, GO, Node>::sweep(const execution_space& exec, const Scalar* x,
                                                   const Detail::SweepPass<Scalar>& pass) const {
   using namespace Detail;
   auto& matrix = A_.state();
   const Scalar* values = matrix.read();
-  if (state_->revision != A_.revision()) {
-    pack({}, A_.graph().state(), values, state_->packed, state_->asymmetric.reset());
-    state_->asymmetric.raise(*this->getRangeMap(), "A matrix was declared symmetric, but its row ",
-                             " differs from its column. Use the matrix itself.");
-    state_->revision = A_.revision();
-  }
+  followRefills();
   matrix.halo.exchange(exec, x);
   multiplyGhosts(exec, A_.graph().state(), state_->boundary, values, matrix.halo.ghosts(), state_->fromGhosts.data());
   Diagonals<Scalar> product = state_->packed;

@@ -26,8 +26,11 @@ class PackedSymmetric : public Operator<Scalar, LO, GO, Node> {
   RCP<const crs_matrix_type> crsMatrix() const override { return A_.crsMatrix(); }
   bool fusesPasses() const override { return true; }
   void sweep(const execution_space& exec, const Scalar* x, const Detail::SweepPass<Scalar>& pass) const override;
+  bool runAtOnce(const Detail::CgBatch<Scalar>& batch) const override;
 
  private:
+  void followRefills() const;
+
   struct State;
   FixedMatrix<Scalar, LO, GO, Node> A_;
   std::shared_ptr<State> state_;

@@ -23,6 +23,7 @@ template <class Exec>
 inline constexpr bool usesCudaDirectly = false;
 
 #if defined(KOKKOS_ENABLE_CUDA) && HEDRA_ENABLE_CUDA_LAUNCH && CUDART_VERSION >= 11080
+#define HEDRA_HAS_CUDA_TEAMS
 
 template <>
 inline constexpr bool usesCudaDirectly<Kokkos::Cuda> = true;
@@ -122,7 +123,6 @@ template <>
 struct CudaLauncher<Kokkos::Cuda> {
   template <class Body>
   static void launch(const char* label, const Kokkos::Cuda& exec, int teams, int scratchBytes, const Body& body) {
-    static_assert(sizeof(Body) <= 4096, "A kernel may capture 4 kB at most; put larger data in a Kokkos::View.");
     static const bool waitsForPredecessor = [] {
       cudaFuncAttributes attributes{};
       checkCuda(cudaFuncGetAttributes(&attributes, runTeams<Body>));
@@ -132,15 +132,23 @@ struct CudaLauncher<Kokkos::Cuda> {
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
+    checkCuda(start(label, exec, teams, scratchBytes, runTeams<Body>, body, waitsForPredecessor ? &overlap : nullptr));
+  }
+
+  template <class Body>
+  static cudaError_t start(const char* label, const Kokkos::Cuda& exec, int teams, int scratchBytes,
+                           void (*kernel)(Body), const Body& body, cudaLaunchAttribute* attribute) {
+    static_assert(sizeof(Body) <= 4096, "A kernel may capture 4 kB at most; put larger data in a Kokkos::View.");
     const cudaLaunchConfig_t config{dim3(teams),        dim3(gpuTeamSize), static_cast<std::size_t>(scratchBytes),
-                                    exec.cuda_stream(), &overlap,          waitsForPredecessor ? 1U : 0U};
+                                    exec.cuda_stream(), attribute,         attribute != nullptr ? 1U : 0U};
     void* arguments[] = {const_cast<Body*>(&body)};
 
     const bool profiled = Kokkos::Tools::profileLibraryLoaded();
-    std::uint64_t kernel = 0;
-    if (profiled) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
-    checkCuda(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(runTeams<Body>), arguments));
-    if (profiled) Kokkos::Tools::endParallelFor(kernel);
+    std::uint64_t id = 0;
+    if (profiled) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id);
+    const cudaError_t status = cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), arguments);
+    if (profiled) Kokkos::Tools::endParallelFor(id);
+    return status;
   }
 
   static void orderAfter(const Kokkos::Cuda& later, const Kokkos::Cuda& earlier) {

@@ -71,13 +71,10 @@ struct Partials {
       for (int slot = first + team.index;; slot /= fanIn) {
         mine = acrossTeam<Pass>(team, mine);
         if (level.teams == 1) break;
-        if (joinedLater) {
-          for (int n = 0; n < Pass::sums && team.thread == 0; ++n) values[n * teams + slot] = mine[n];
-          return;
-        }
+        level.template leave<Pass>(team, slot, mine);
+        if (joinedLater) return;
         const int run = slot / fanIn, members = smaller(+fanIn, level.teams - run * fanIn);
         if (team.thread == 0) {
-          for (int n = 0; n < Pass::sums; ++n) level.values[n * level.teams + slot] = mine[n];
           last = team.arrive(level.arrived + run) == static_cast<unsigned>(members - 1);
           if (last) level.arrived[run] = 0;
         }
@@ -94,11 +91,18 @@ struct Partials {
     }
   }
 
-  // Each thread's part of the sum of some slots.
+  // Puts the sums that thread 0 has into a slot.
   template <class Pass, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void leave(const Team& team, int slot, const typename Pass::Totals& sums) const {
+    for (int n = 0; n < Pass::sums && team.thread == 0; ++n) values[n * teams + slot] = sums[n];
+  }
+
+  // Each thread's part of the sum of some slots. Where many teams read them all, after a barrier of the whole device,
+  // they do not read as volatile and so share their L1 cache.
+  template <class Pass, class Slot = volatile Scalar, class Team>
   KOKKOS_FORCEINLINE_FUNCTION typename Pass::Totals join(const Team& team, int begin, int count) const {
     constexpr int inFlight = maxSums / Pass::sums;
-    const volatile Scalar* fresh = values + begin;
+    const Slot* fresh = values + begin;
     auto all = Pass::nothing();
     HEDRA_ROLLED
     for (int slot = team.thread; slot < count; slot += inFlight * Team::size) {

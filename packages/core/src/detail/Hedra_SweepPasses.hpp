@@ -103,6 +103,9 @@ struct SmoothPass : Stoppable<Scalar, 0> {
 template <class Scalar>
 using SweepPass = std::variant<ApplyPass<Scalar>, RecurrencePass<Scalar>, DotsPass<Scalar>, SmoothPass<Scalar>>;
 
+template <class Scalar>
+struct CgBatch;
+
 // Makes a pointwise pass of a sweep pass and an array with the products of the rows from `first` on.
 template <class Pass>
 struct WithProducts : Pass {

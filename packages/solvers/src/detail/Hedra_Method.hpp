@@ -2,21 +2,10 @@
 // What an iterative method does for the frame that gives the verdict (Hedra_Frame.hpp).
 
 #include "Hedra_Preconditioner.hpp"
+#include "detail/Hedra_Progress.hpp"
 #include "detail/Hedra_Settings.hpp"
 
 namespace Hedra::Detail {
-
-// Why a method handed back. Only the frame says "converged", from the recomputed residual.
-enum class Stop : int {
-  Running = 0,
-  Reached,  // its own estimate met the target
-  Spent,    // the budget, or a cycle of GMRES, is used up
-  Drifted,  // its recurrences have lost touch with the true residual
-  Breakdown,
-  IndefiniteOperator,
-  IndefinitePreconditioner,
-  NonFinite
-};
 
 struct Report {
   Stop stop;

@@ -12,49 +12,6 @@
 
 namespace Hedra::Detail {
 
-inline constexpr int longestBatch = 64;
-
-template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION bool isFinite(Scalar x) {
-  return Math::fabs(x) < infinity<Scalar>;
-}
-
-template <class Scalar>
-struct Progress {
-  int stopped, iterations, budget;
-  Scalar target, scale;
-  Scalar norms[longestBatch];  // of the latest iterations, in a ring
-
-  KOKKOS_FUNCTION void stop(Stop why) {
-    if (stopped == 0) stopped = static_cast<int>(why);
-  }
-
-  // Ends an iteration.
-  KOKKOS_FUNCTION void record(Scalar norm) {
-    norms[iterations++ % longestBatch] = norm;
-    if (!isFinite(norm)) stop(Stop::NonFinite);
-    if (norm <= target) stop(Stop::Reached);
-    if (iterations == budget) stop(Stop::Spent);
-  }
-};
-
-// A diagonal preconditioner as kernels read it, or none. A large one in double precision is read as the upper halves
-// of its numbers, which saves 4 bytes a row and, unlike a float, keeps their range.
-template <class Scalar>
-struct Weights {
-  const Scalar* exact = nullptr;
-  const std::uint32_t* upperHalves = nullptr;
-
-  KOKKOS_FORCEINLINE_FUNCTION bool given() const { return exact != nullptr; }
-  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(std::size_t i) const {
-    if (upperHalves == nullptr) return exact != nullptr ? exact[i] : 1;
-    const std::uint64_t bits = std::uint64_t{upperHalves[i]} << 32U;
-    double weight = 0;
-    memcpy(&weight, &bits, sizeof weight);
-    return static_cast<Scalar>(weight);
-  }
-};
-
 template <class Scalar>
 struct KeepUpperHalf {
   const Scalar* exact;
@@ -66,14 +23,6 @@ struct KeepUpperHalf {
     memcpy(&bits, &weight, sizeof bits);
     upperHalves[i] = static_cast<std::uint32_t>(bits >> 32U);
   }
-};
-
-// The base of a method's passes. State derives from Progress.
-template <class State, class Scalar, int N>
-struct MethodPass : PassBase<Scalar, N> {
-  State* state;
-
-  KOKKOS_FORCEINLINE_FUNCTION bool begin() { return state->stopped == 0; }
 };
 
 // Scales the residual and, if z is given, sets it to the weighted residual; z may be r. Its sum is r.z.
@@ -163,18 +112,24 @@ class ResidentMethod : public Method<Scalar, LO, GO, Node> {
     if (rz != nullptr) Kernels::dot(comm_, length_, readable(task.r), readable(*z), rz);
   }
 
+  // Waits for the device, and tells the task of the iterations since the last look.
+  Report look(const Task& task) {
+    const int known = seen_.iterations;
+    fetch(typename Node::execution_space(), state(), &seen_);
+    for (int k = known; k < seen_.iterations; ++k) task.observe(k + 1, seen_.scale * seen_.norms[k % longestBatch]);
+    return {static_cast<Stop>(seen_.stopped), seen_.iterations};
+  }
+
   // Launches step(0), step(1), ... until the device has stopped. The first `lag` steps end no iteration.
   template <class Step>
   Report iterate(const Task& task, const Step& step, int lag = 0) {
     // Steps past the end cost little only if they do nothing, and need no other rank.
     const bool idleIsCheap = comm_ == nullptr && A_.fusesPasses() && (!separate() || M_->canStop());
     Scalar before = task.norm / seen_.scale;
-    for (int launched = 0, batch = idleIsCheap ? 8 : 1;;) {
+    for (int launched = seen_.iterations, batch = idleIsCheap ? 8 : 1;;) {
       const int known = seen_.iterations;
       for (const int end = known + std::min(batch, seen_.budget - known); launched - lag < end;) step(launched++);
-      fetch(typename Node::execution_space(), state(), &seen_);
-      for (int k = known; k < seen_.iterations; ++k) task.observe(k + 1, seen_.scale * seen_.norms[k % longestBatch]);
-      if (seen_.stopped != 0) return {static_cast<Stop>(seen_.stopped), seen_.iterations};
+      if (const Report report = look(task); report.stop != Stop::Running) return report;
 
       const Scalar now = seen_.norms[(seen_.iterations - 1) % longestBatch];
       const double rate = std::log(before / now) / (seen_.iterations - known);
