@@ -1,7 +1,6 @@
 #include "Hedra_FixedMatrix.hpp"
 
 #include "Hedra_Ordering.hpp"
-#include "detail/Hedra_CgPasses.hpp"
 #include "detail/Hedra_HeldTiles.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 #include "detail/Hedra_StoredProducts.hpp"

@@ -10,11 +10,6 @@
 
 namespace Hedra::Detail {
 
-// A body has `state`, which points to its scalars, and is called as body(team, all, the team's own copy of them).
-// Returns false, and launches nothing, if the device cannot hold all the teams.
-template <class Node, class Body>
-bool launchInLockstep(const char* label, int teams, int scratchBytes, const Body& body);
-
 #ifdef HEDRA_HAS_CUDA_TEAMS
 
 template <class Scalar>
@@ -62,6 +57,8 @@ __global__ __launch_bounds__(gpuTeamSize, Body::teamsPerMultiprocessor) void run
 
 #endif
 
+// A body has `state`, which points to its scalars, and is called as body(team, all, the team's own copy of them).
+// Returns false, and launches nothing, if the device cannot hold all the teams.
 template <class Node, class Body>
 bool launchInLockstep([[maybe_unused]] const char* label, [[maybe_unused]] int teams, [[maybe_unused]] int scratchBytes,
                       [[maybe_unused]] const Body& body) {
