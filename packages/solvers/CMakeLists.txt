@@ -13,6 +13,9 @@ hedra_add_package(
           detail/Hedra_Settings.cpp
           detail/Hedra_StockMethod.cpp)
 
+if(HEDRA_ENABLE_MUELU)
+  target_sources(hedra_solvers PRIVATE src/detail/Hedra_MueLuSettings.cpp)
+endif()
 if(HEDRA_ENABLE_STRATIMIKOS)
   target_sources(hedra_solvers PRIVATE src/Hedra_Stratimikos.cpp)
   set_source_files_properties(src/Hedra_Stratimikos.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

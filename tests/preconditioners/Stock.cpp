@@ -81,4 +81,25 @@ HEDRA_TEST(PreconditionersStock, MueLuGivesMultigridAndFollowsRefills) {
   }
 }
 
+HEDRA_TEST(PreconditionersStock, MueLuTakesAFileOrMlsKeysOnAnyRanks) {
+  if (!HEDRA_ENABLE_MUELU) GTEST_SKIP() << "built without MueLu";
+  const Sparse entries = Sparse::diffusion(20);
+  const Hedra::FixedMatrix<> A = entries.fixed();
+  const Values b = randomValues(entries.rows, 1);
+  const auto mueLu = [&](const ParameterList& keys) {
+    Hedra::StockPreconditioner<> M(A, "MueLu", keys);
+    M.compute();
+    return applied(M, b);
+  };
+  const auto from = [](const std::string& file) { return ParameterList().set("xml parameter file", file); };
+  const TemporaryFile file(
+      "muelu.xml", R"(<ParameterList><Parameter name="coarse: max size" type="int" value="9"/></ParameterList>)");
+  EXPECT_EQ(mueLu(from(file.path())), mueLu(ParameterList().set("coarse: max size", 9)));
+  EXPECT_TRUE(refuses([&] { mueLu(from("absent.xml")); }, {"absent.xml"}));
+
+  ParameterList settings = deck("GMRES", "MueLu").set("Maximum Iterations", 60);
+  settings.sublist("MueLu").set("parameterlist: syntax", "ml").set("coarse: type", "symmetric Gauss-Seidel");
+  EXPECT_TRUE(solve(A, settings, b).converged());
+}
+
 }  // namespace Support

@@ -1,4 +1,5 @@
 #include <Hedra_MatrixMarket.hpp>
+#include <Ifpack2_ConfigDefs.hpp>
 #include <Teuchos_XMLParameterListCoreHelpers.hpp>
 
 #include "detail/Hedra_Keys.hpp"
@@ -66,6 +67,40 @@ HEDRA_TEST(SolversDecks, ADeckThatIsOneMueLuListSelectsMueLu) {
     EXPECT_EQ(settings.get<std::string>("Preconditioner Type"), "MueLu");
     EXPECT_EQ(settings.sublist("MueLu").get<int>("max levels"), 2);
   }
+}
+
+HEDRA_TEST(SolversDecks, MueLusKeysAreCheckedAndConvertedLikeAllOthers) {
+  if (!HEDRA_ENABLE_MUELU) GTEST_SKIP() << "built without MueLu";
+  const std::string clean =
+      list("MueLu", xml("aggregation: drop tol", "double", "0") + xml("coarse: max size", "int", "20") +
+                        xml("smoother: pre or post", "string", "both") + xml("smoother: type", "string", "CHEBYSHEV") +
+                        list("smoother: params", xml("chebyshev: ratio eigenvalue", "double", "20") +
+                                                     xml("chebyshev: use rowsumabs diagonal scaling", "bool", "true")) +
+                        list("level 1", xml("sa: damping factor", "double", "1")));
+  const std::string typed =
+      "MueLu:\n  'aggregation: drop tol': 0\n  'coarse: max size': 2.0e1\n  'smoother: pre or post': Both\n"
+      "  'smoother: type': CHEBYSHEV\n  'smoother: params':\n    'chebyshev: ratio eigenvalue': 20\n"
+      "    'chebyshev: use rowsumabs diagonal scaling': true\n  level 1:\n    'sa: damping factor': 1\n";
+  const TemporaryFile file("muelu", typed);
+  const Sparse entries = Sparse::diffusion(20);
+  for (const std::string& content : {typed, list("MueLu", xml("xml parameter file", "string", file.path()))}) {
+    const ParameterList settings = settingsOf(content);
+    EXPECT_TRUE(Teuchos::haveSameValuesSorted(settings, settingsOf(clean))) << settings;
+    EXPECT_TRUE(solve(entries.fixed(), settings, randomValues(entries.rows, 1)).converged());
+  }
+  const std::string mistyped = list("smoother: params", xml("chebyshev: degre", "int", "3"));
+  for (const auto& [keys, words] : std::vector<std::pair<std::string, std::vector<std::string>>>{
+           {xml("max level", "int", "3"), {"MueLu has no key", "Did you mean \"max levels\""}},
+           {list("level 2", xml("smoother: typ", "string", "ILUT")), {"Did you mean \"smoother: type\""}},
+           {xml("max levels", "double", "2.5"), {"whole number"}},
+           {xml("smoother: pre or post", "string", "pre and post"), {"\"both\""}},
+           {xml("smoother: type", "string", "CHEBYSHEV") + mistyped, {"Did you mean \"chebyshev: degree\""}},
+           {list("level 1", mistyped), {"Did you mean \"chebyshev: degree\""}},
+           {xml("xml parameter file", "string", "absent.xml"), {"absent.xml"}}}) {
+    EXPECT_TRUE(refuses([content = list("MueLu", keys)] { settingsOf(content); }, words));
+  }
+  const std::string direct = list("MueLu", list("coarse: params", xml("Transpose", "bool", "false")));
+  EXPECT_TRUE(settingsOf(direct).sublist("MueLu").sublist("coarse: params").isParameter("Transpose"));
 }
 
 HEDRA_TEST(SolversDecks, S6AMistypedKeyIsAnErrorAndAMisplacedOneAWarning) {
@@ -174,6 +209,29 @@ HEDRA_TEST(SolversDecks, SettingsThatCrashOrHangTrilinosWorkOrAreRefused) {
         {deck("CG", "Chebyshev"), "chebyshev: eigenvalue normalization frequency", 0}}) {
     const ParameterList faulty = ParameterList(settings).set(key, value);
     EXPECT_TRUE(refuses([&] { Hedra::Solver<>(A, faulty); }, {key, "at least"}));
+  }
+}
+
+HEDRA_TEST(SolversDecks, EachOfIfpack2sTypesHasItsKeysCheckedAndConverted) {
+  const Hedra::FixedMatrix<> A = Sparse::tridiagonal(12).fixed();
+  const Values b = randomValues(12, 1);
+  const auto blocks = ParameterList().set("partitioner: local parts", 1).set("relaxation: damping factor", 1);
+  std::vector<ParameterList> decks{deck("GMRES", "BANDED RELAXATION").setParameters(blocks),
+                                   deck("GMRES", "DENSE BLOCK RELAXATION").setParameters(blocks)};
+#ifdef HAVE_IFPACK2_AMESOS2
+  ParameterList schwarz = deck("GMRES", "SCHWARZ");
+  schwarz.sublist("Ifpack2").set("subdomain solver name", "AMESOS2");
+  schwarz.sublist("Ifpack2").sublist("subdomain solver parameters").set("Amesos2 solver name", "KLU2");
+  decks.insert(decks.end(),
+               {schwarz, deck("GMRES", "AMESOS2"), deck("GMRES", "SPARSE BLOCK RELAXATION").setParameters(blocks),
+                deck("GMRES", "BLOCK RELAXATION").setParameters(blocks).set("relaxation: container", "SparseAmesos")});
+#endif
+  for (ParameterList& settings : decks) {
+    // Each rank's block is solved exactly, and the cuts between them are a change of low rank.
+    const Solved solved = solve(A, settings, b);
+    EXPECT_TRUE(solved.converged() && solved.iterations <= 2 * ranks() - 1) << settings << solved;
+    settings.sublist("Ifpack2").set("relaxation: sweep", 1);
+    EXPECT_TRUE(refuses([&] { Hedra::Solver<>(A, settings); }, {"Did you mean \"relaxation: sweeps\""}));
   }
 }
 

@@ -12,8 +12,18 @@ namespace Hedra {
 namespace Detail {
 namespace {
 
-bool isOneOf(const std::string& type, std::initializer_list<std::string_view> names) {
-  return std::find(names.begin(), names.end(), normalised(type)) != names.end();
+// Wherever Ifpack2 calls Amesos2, it throws unless there is a list of that name, be it empty.
+void addListForAmesos2(const std::string& type, Teuchos::ParameterList& keys) {
+  const auto word = [&](const std::string& key) {
+    return keys.isType<std::string>(key) ? keys.get<std::string>(key) : "";
+  };
+  const bool callsAmesos2 = isOneOf(type, {"amesos2", "sparseblockrelaxation"}) ||
+                            isOneOf(word("relaxation: container"), {"sparseamesos", "sparseamesos2"});
+  if (callsAmesos2 && keys.name() != "Amesos2") keys.sublist("Amesos2");
+  for (const std::string inner : subdomainSolverKeys) {
+    if (keys.isSublist(inner + " parameters"))
+      addListForAmesos2(word(inner + " name"), keys.sublist(inner + " parameters"));
+  }
 }
 
 // Ifpack2 would divide by a zero diagonal, and the solve would end in NaN.
@@ -50,9 +60,11 @@ void StockPreconditioner<Scalar, LO, GO, Node>::setUp() {
   used_ = false;
   if (Detail::isOneOf(type_, {"muelu"})) return;
   const auto built = Ifpack2::Details::Factory<Scalar, LO, GO, Node>().create(type_, this->getMatrix());
-  // Either list is a copy, as Ifpack2 writes its defaults into it.
+  // The list is a copy, as Ifpack2 writes its defaults into it.
   const bool readsDoubles = Detail::isOneOf(type_, {"fastic", "fastilu", "fastildl", "hypre"});
-  built->setParameters(readsDoubles ? Teuchos::ParameterList(parameters_) : Detail::withRealsAs<Scalar>(parameters_));
+  Teuchos::ParameterList keys = readsDoubles ? parameters_ : Detail::withRealsAs<Scalar>(parameters_);
+  Detail::addListForAmesos2(type_, keys);
+  built->setParameters(keys);
   built->initialize();
   inner_ = built;
 }

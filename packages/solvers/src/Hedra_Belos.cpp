@@ -1,6 +1,7 @@
 #include "Hedra_Belos.hpp"
 
 #include <BelosSolverFactory_Tpetra.hpp>
+#include <Teuchos_DefaultSerialComm.hpp>
 
 #include "Hedra_Preconditioner.hpp"
 #include "detail/Hedra_CallersPreconditioner.hpp"
@@ -19,7 +20,8 @@ template <class Scalar, class LO, class GO, class Node>
 void BelosManager<Scalar, LO, GO, Node>::setParameters(const RCP<Teuchos::ParameterList>& parameters) {
   Teuchos::ParameterList keys = keys_;
   if (!parameters.is_null()) keys.setParameters(*parameters);
-  const Detail::Settings checked(Teuchos::ParameterList(keys).set("Solver Type", method_), method_);
+  const Detail::Settings checked(Teuchos::ParameterList(keys).set("Solver Type", method_), method_,
+                                 Teuchos::SerialComm<int>());
   tolerances_ = {checked.tolerance, checked.absoluteTolerance};
   // A new tolerance alone, as in inexact Newton, keeps the solver and its vectors.
   for (const std::string& key : Detail::keysOf(keys)) {

@@ -173,7 +173,7 @@ Deck Deck::loaded(const Comm& comm) const {
 }
 
 Teuchos::ParameterList Deck::effectiveSettings(const Comm& comm) const {
-  return Detail::Settings(loaded(comm).list(), name_).asDeck();
+  return Detail::Settings(loaded(comm).list(), name_, comm).asDeck();
 }
 
 }  // namespace Hedra

@@ -37,7 +37,7 @@ struct Solver<Scalar, LO, GO, Node>::State {
   using Vector = Tpetra::Vector<Scalar, LO, GO, Node>;
 
   State(const operator_ref& op, const Deck& deck)
-      : A(op), comm(op->getDomainMap()->getComm()), settings(deck.loaded(*comm).list(), deck.name()) {}
+      : A(op), comm(op->getDomainMap()->getComm()), settings(deck.loaded(*comm).list(), deck.name(), *comm) {}
 
   void use(const RCP<Preconditioner<Scalar, LO, GO, Node>>& M) {
     if (!M.is_null() && settings.reusePreconditioner) M->setReuse(true);

@@ -37,6 +37,10 @@ std::string normalised(std::string_view name) {
   return letters;
 }
 
+bool isOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::find(names.begin(), names.end(), normalised(name)) != names.end();
+}
+
 std::optional<double> parseNumber(std::string_view text) {
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
   const char* end = text.data() + text.size();
@@ -110,6 +114,16 @@ Number within(const Teuchos::ParameterList& list, const std::string& key, Number
 }
 template int within(const Teuchos::ParameterList&, const std::string&, int, int);
 template double within(const Teuchos::ParameterList&, const std::string&, double, double);
+
+std::size_t choice(const Teuchos::ParameterList& keys, const char* key, const std::vector<std::string>& words) {
+  const auto& given = keys.get<std::string>(key);
+  std::string listed;
+  for (std::size_t w = 0; w < words.size(); ++w) {
+    if (normalised(words[w]) == normalised(given)) return w;
+    listed += text(w == 0 ? "\"" : ", \"", words[w], "\"");
+  }
+  throw Error(text("\"", key, "\" is \"", given, "\", but must be one of ", listed, "."));
+}
 
 Teuchos::ParameterList withDefaults(const Teuchos::ParameterList& given, const Teuchos::ParameterList& defaults,
                                     const char* owner) {

@@ -2,6 +2,7 @@
 // Checking the keys and values of parameter lists.
 
 #include <Teuchos_ParameterList.hpp>
+#include <array>
 #include <climits>
 #include <limits>
 #include <optional>
@@ -10,8 +11,15 @@
 
 namespace Hedra::Detail {
 
+// Additive Schwarz takes its inner solver from any of these, followed by " name" and " parameters".
+inline constexpr std::array subdomainSolverKeys{"inner preconditioner", "subdomain solver",
+                                                "schwarz: inner preconditioner", "schwarz: subdomain solver"};
+
 // Lower case, letters and digits only: "Pseudo Block CG" and "PseudoBlockCg" give the same.
 std::string normalised(std::string_view name);
+
+// Whether a name, normalised, is one of these.
+bool isOneOf(std::string_view name, std::initializer_list<std::string_view> names);
 
 // The whole text as a number, in C's or Fortran's spelling (+1.5, 1.0D-08); none if it is anything else.
 // Magnitudes that are too small for a double give zero, and those too large give infinity.
@@ -41,6 +49,9 @@ Number within(const Teuchos::ParameterList& list, const std::string& key, Number
 inline void requireWithin(const Teuchos::ParameterList& list, const std::string& key, int least, int most = INT_MAX) {
   if (list.isType<int>(key)) within(list, key, least, most);
 }
+
+// Which of some words the string under a key is, in any spelling. Throws if it is none.
+std::size_t choice(const Teuchos::ParameterList& keys, const char* key, const std::vector<std::string>& words);
 
 // The list with its real numbers, at every depth, in the type of a matrix's entries, as Belos and Ifpack2 want them.
 template <class Scalar>

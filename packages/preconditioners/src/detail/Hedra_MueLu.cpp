@@ -1,7 +1,10 @@
 #include "detail/Hedra_MueLu.hpp"
 
 #include <MueLu_CreateTpetraPreconditioner.hpp>
+#include <MueLu_MasterList.hpp>
+#include <Teuchos_XMLParameterListCoreHelpers.hpp>
 
+#include "detail/Hedra_Collective.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 #include "detail/Hedra_Versions.hpp"
 
@@ -17,7 +20,29 @@ void avoidDirectCoarseSolve(Teuchos::ParameterList& parameters, int ranks) {
   parameters.get("coarse: max size", std::max(50, 2 * ranks));
 }
 
+// If MueLu reads the file itself, a bad one throws on rank 0 while the others wait for it.
+void addKeysOfFile(Teuchos::ParameterList& parameters, const Comm& comm) {
+  const std::string file = takeMueLuFile(parameters);
+  if (!file.empty()) together(comm, [&] { Teuchos::updateParametersFromXmlFile(file, Teuchos::outArg(parameters)); });
+}
+
 }  // namespace
+
+bool hasPlainMueLuKeys(const Teuchos::ParameterList& list) {
+  const char* syntax = "parameterlist: syntax";
+  return !list.isSublist("Hierarchy") && !list.isParameter("MueLu preconditioner") &&
+         !(list.isType<std::string>(syntax) && list.get<std::string>(syntax) == "ml");
+}
+
+const Teuchos::ParameterList& mueLuKeys() { return *MueLu::MasterList::List(); }
+
+std::string takeMueLuFile(Teuchos::ParameterList& list) {
+  const char* key = "xml parameter file";
+  if (!list.isType<std::string>(key)) return "";
+  std::string file = list.get<std::string>(key);
+  list.remove(key);
+  return file;
+}
 
 template <class Scalar, class LO, class GO, class Node>
 void buildOrReuseMueLu(const RCP<const Tpetra::CrsMatrix<Scalar, LO, GO, Node>>& A, Teuchos::ParameterList parameters,
@@ -27,9 +52,12 @@ void buildOrReuseMueLu(const RCP<const Tpetra::CrsMatrix<Scalar, LO, GO, Node>>&
     return MueLu::ReuseTpetraPreconditioner(matrix,
                                             dynamic_cast<MueLu::TpetraOperator<Scalar, LO, GO, Node>&>(*hierarchy));
   }
-  parameters.get("verbosity", "none");
-  parameters.get("reuse: type", "RP");
-  avoidDirectCoarseSolve(parameters, A->getComm()->getSize());
+  addKeysOfFile(parameters, *A->getComm());
+  if (hasPlainMueLuKeys(parameters)) {
+    parameters.get("verbosity", "none");
+    parameters.get("reuse: type", "RP");
+    avoidDirectCoarseSolve(parameters, A->getComm()->getSize());
+  }
   hierarchy = MueLu::CreateTpetraPreconditioner(RCP<Tpetra::Operator<Scalar, LO, GO, Node>>(matrix), parameters);
 }
 

@@ -39,7 +39,7 @@ class Walker {
         solverSublist(key, list.sublist(key));
       } else if (key == "Linear Solver Type") {
         const std::string package = word(list, key);
-        if (!isAny(normalised(package), {"belos", "hedra"})) {
+        if (!isOneOf(package, {"belos", "hedra"})) {
           throw Error(text("\"Linear Solver Type\" is \"", package,
                            "\", but Hedra solves through Belos. Set it to \"Belos\"."));
         }

@@ -63,23 +63,6 @@ std::string factoryName(const std::string& name) {
   throw Error(text("there is no preconditioner \"", name, "\".", suggestion(name, names)));
 }
 
-// A key of another preconditioner is dropped with a warning, and an unknown one is an error.
-ParameterList applicableKeys(const std::string& type, const ParameterList& given, std::vector<std::string>& warnings) {
-  const ParameterList own = ifpack2Keys(type), all = ifpack2Keys();
-  ParameterList keys;
-  for (const std::string& key : keysOf(given)) {
-    if (own.isParameter(key)) {
-      keys.setEntry(key, withTypeOf(key, given.getEntry(key), own.getEntry(key)));
-    } else if (all.isParameter(key)) {
-      warnings.push_back(text("\"", key, "\" does not apply to the preconditioner ", type, ", and is ignored."));
-    } else if (key != "VerboseObject") {
-      throw Error(text("Ifpack2 has no key \"", key, "\".", suggestion(key, keysOf(all))));
-    }
-  }
-  requireWithin(keys, "chebyshev: eigenvalue normalization frequency", 1);  // Ifpack2 divides by it
-  return keys;
-}
-
 void checkSubdomainSolver(ParameterList& keys, std::vector<std::string>& warnings) {
   std::string inner = "ILUT";
   for (const std::string& key : keysOf(keys)) {
@@ -88,7 +71,7 @@ void checkSubdomainSolver(ParameterList& keys, std::vector<std::string>& warning
   }
   for (const std::string& key : keysOf(keys)) {
     if (keys.isSublist(key) && key.find("parameters") != std::string::npos)
-      keys.sublist(key) = applicableKeys(inner, keys.sublist(key), warnings);
+      keys.sublist(key) = applicableIfpack2Keys(inner, keys.sublist(key), warnings);
   }
 }
 
@@ -121,8 +104,7 @@ ParameterList ifpack2Keys(const std::string& type) {
     addIfAbsent(all, key, 0.0);
   for (const char* key : {"eigen-analysis: type", "fact: type", "chebyshev: algorithm"})
     addIfAbsent(all, key, std::string());
-  for (const std::string inner :
-       {"inner preconditioner", "subdomain solver", "schwarz: inner preconditioner", "schwarz: subdomain solver"}) {
+  for (const std::string inner : subdomainSolverKeys) {
     addIfAbsent(all, inner + " name", std::string());
     all.sublist(inner + " parameters");
   }
@@ -140,17 +122,35 @@ ParameterList ifpack2Keys(const std::string& type) {
   return own;
 }
 
+ParameterList applicableIfpack2Keys(const std::string& type, const ParameterList& given,
+                                    std::vector<std::string>& warnings) {
+  const ParameterList own = ifpack2Keys(type), all = ifpack2Keys();
+  ParameterList keys;
+  for (const std::string& key : keysOf(given)) {
+    if (own.isParameter(key)) {
+      keys.setEntry(key, withTypeOf(key, given.getEntry(key), own.getEntry(key)));
+    } else if (all.isParameter(key)) {
+      warnings.push_back(text("\"", key, "\" does not apply to the preconditioner ", type, ", and is ignored."));
+    } else if (key != "VerboseObject") {
+      throw Error(text("Ifpack2 has no key \"", key, "\".", suggestion(key, keysOf(all))));
+    }
+  }
+  requireWithin(keys, "chebyshev: eigenvalue normalization frequency", 1);  // Ifpack2 divides by it
+  return keys;
+}
+
 PreconditionerSettings::PreconditionerSettings(const std::string& name, const ParameterList& given, bool stock,
                                                std::vector<std::string>& warnings)
     : kind(Kind::Stock), type(factoryName(name)), keys(given) {
-  if (type == "MueLu") return;  // which checks its own keys
+  if (type == "MueLu") return;
   // Stratimikos's "Overlap" is that of additive Schwarz, and means nothing to other types.
   if (keys.isParameter("Overlap")) {
     const auto overlap = withTypeOf("Overlap", keys.getEntry("Overlap"), Teuchos::ParameterEntry(0));
     if (type == "SCHWARZ") keys.get("schwarz: overlap level", Teuchos::getValue<int>(overlap));
     if (type == "SCHWARZ" || Teuchos::getValue<int>(overlap) == 0) keys.remove("Overlap");
   }
-  if (keyFamilies().count(type) > 0) keys = applicableKeys(type, keys, warnings);
+  const bool hasUnlistedKeys = isOneOf(type, {"fastic", "fastilu", "fastildl", "hiptmair", "hypre", "mdf"});
+  if (!hasUnlistedKeys) keys = applicableIfpack2Keys(type, keys, warnings);
   if (type == "SCHWARZ") checkSubdomainSolver(keys, warnings);
   ParameterList asked = keys;
   const bool linearBlocks = type == "BLOCK RELAXATION" && asked.get("partitioner: type", "linear") == "linear";

@@ -2,6 +2,7 @@
 
 #include <BelosTypes.hpp>
 
+#include "Hedra_Config.hpp"
 #include "detail/Hedra_Collective.hpp"
 #include "detail/Hedra_Keys.hpp"
 #include "detail/Hedra_Routes.hpp"
@@ -88,19 +89,10 @@ void checkStockKeys(const ParameterList& keys) {
     requireWithin(keys, "Deflation Quorum", 1);
 }
 
-std::size_t choice(const ParameterList& keys, const char* key, const std::vector<std::string>& words) {
-  const auto& given = keys.get<std::string>(key);
-  std::string listed;
-  for (std::size_t w = 0; w < words.size(); ++w) {
-    if (normalised(words[w]) == normalised(given)) return w;
-    listed += text(w == 0 ? "\"" : ", \"", words[w], "\"");
-  }
-  throw Error(text("\"", key, "\" is \"", given, "\", but must be one of ", listed, "."));
-}
-
 }  // namespace
 
-Settings::Settings(const ParameterList& deck, const std::string& deckName) : own_(ownKeys()) {
+Settings::Settings(const ParameterList& deck, const std::string& deckName, [[maybe_unused]] const Comm& comm)
+    : own_(ownKeys()) {
   try {
     DeckParts parts(deck);
     const MethodName method = *findMethod(parts.method);
@@ -160,6 +152,9 @@ Settings::Settings(const ParameterList& deck, const std::string& deckName) : own
       preconditioner = {parts.preconditioner, parts.preconditionerKeys, own_.get<bool>("Use Stock Preconditioner"),
                         warnings};
     }
+#if HEDRA_ENABLE_MUELU
+    if (preconditioner.type == "MueLu") preconditioner.keys = checkedMueLuKeys(preconditioner.keys, comm);
+#endif
   } catch (const Error& error) {
     throw Error(text(deckName, ": ", error.what()));
   }

@@ -32,6 +32,14 @@ Teuchos::ParameterList ownKeys();
 // The keys of Ifpack2 that apply to a type of preconditioner, or to any if the type is empty.
 Teuchos::ParameterList ifpack2Keys(const std::string& type = "");
 
+// Those of the given keys, in the types that Ifpack2 wants. One of another type of preconditioner is dropped with a
+// warning, and an unknown one is an error.
+Teuchos::ParameterList applicableIfpack2Keys(const std::string& type, const Teuchos::ParameterList& given,
+                                             std::vector<std::string>& warnings);
+
+// Collective, and only with MueLu. The keys, with those of the file that they name, in the types that MueLu wants.
+Teuchos::ParameterList checkedMueLuKeys(Teuchos::ParameterList keys, const Comm& comm);
+
 // A deck's parts, whatever its layout.
 struct DeckParts {
   explicit DeckParts(const Teuchos::ParameterList& deck);
@@ -55,8 +63,8 @@ struct PreconditionerSettings {
 };
 
 struct Settings {
-  // Throws an Error that starts with the deck's name.
-  Settings(const Teuchos::ParameterList& deck, const std::string& deckName);
+  // Collective. Throws an Error that starts with the deck's name.
+  Settings(const Teuchos::ParameterList& deck, const std::string& deckName, const Comm& comm);
 
   std::string methodName() const { return resident ? belosNameOf(*resident) : stockMethod; }
 
