@@ -17,7 +17,7 @@ endfunction()
 
 hedra_add_tests(support "" Main.cpp Testing.cpp)
 hedra_add_tests(core Core DeviceScalars.cpp TransferLog.cpp)
-hedra_add_tests(assembly Assembly Coo.cpp Elements.cpp Graphs.cpp Inserting.cpp Matrices.cpp)
+hedra_add_tests(assembly Assembly Coo.cpp Dirichlet.cpp Elements.cpp Graphs.cpp Inserting.cpp Matrices.cpp)
 hedra_add_tests(fields Fields Expressions.cpp Grids.cpp Traversals.cpp)
 hedra_add_tests(operators Operators MatrixFree.cpp Shells.cpp)
 hedra_add_tests(preconditioners Preconditioners Resident.cpp Stock.cpp)

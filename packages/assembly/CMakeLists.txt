@@ -9,6 +9,7 @@ hedra_add_package(
           Hedra_Inserter.cpp
           detail/Hedra_ColumnSpace.cpp
           detail/Hedra_CooPlan.cpp
+          detail/Hedra_Eliminations.cpp
           detail/Hedra_GraphState.cpp
           detail/Hedra_Groups.cpp
           detail/Hedra_MatrixState.cpp

@@ -76,6 +76,18 @@ HEDRA_TEST(AssemblyCoo, WholeOrInBatchesEqualsPlainSums) {
   }
 }
 
+HEDRA_TEST(AssemblyCoo, FillsOfTwoVectorsMayBeOpenTogether) {
+  const Hedra::CooVector<> list(evenMap(2), std::vector{0, 1});
+  Vector a(evenMap(2)), b(evenMap(2));
+  auto first = list.inBatches(a);
+  first.add(Hedra::Detail::toDevice<Hedra::DefaultNode>("values", Values{1, 2}));
+  auto second = list.inBatches(b);
+  second.add(Hedra::Detail::toDevice<Hedra::DefaultNode>("values", Values{30, 40}));
+  first.close();
+  second.close();
+  EXPECT_TRUE(near(a, {1.0 * ranks(), 2.0 * ranks()}) && near(b, {30.0 * ranks(), 40.0 * ranks()}));
+}
+
 HEDRA_TEST(AssemblyCoo, A8SumsHaveTheSameBitsWithEachNewPlan) {
   std::vector<std::tuple<GO, GO, double>> all(2000);
   for (int k = 0; k < 2000; ++k) all[k] = {0, 0, k % 2 != 0 ? 1 : k % 4 == 0 ? 1e16 : -1e16};
@@ -105,6 +117,7 @@ HEDRA_TEST(AssemblyCoo, BadListsAreRefusedAndLoseNothing) {
   EXPECT_TRUE(near(applied(A, Values(3, 1.0 / ranks())), {1, 2, 3}));
   auto batches = coo.inBatches(A);
   batches.add(two);
+  EXPECT_TRUE(refuses([&] { std::ignore = coo.inBatches(A); }, {"still open"}));
   EXPECT_TRUE(refuses([&] { batches.close(); }, {"3 COO indices", "2 values"}));
 }
 

@@ -1,4 +1,3 @@
-#include <Hedra_Dirichlet.hpp>
 
 #include "support/RandomMesh.hpp"
 
@@ -145,38 +144,6 @@ HEDRA_TEST(AssemblyElements, BadMeshesAndFunctorsAreRefused) {
         Hedra::ElementMesh<>(evenMap(4), {{std::vector{0}, 1}}).fill(A, springs);
       },
       {"<1, 1>", "<2, 1>"}));
-}
-
-HEDRA_TEST(AssemblyDirichlet, RowsAloneOrRowsAndColumnsEqualPlainElimination) {
-  for (const bool columnsToo : {false, true}) {
-    const Sparse free = Sparse::diffusion(7, 0.3);
-    const auto map = scatteredMap(49, 5);
-    Hedra::FixedMatrix<> A = free.fixed(map);
-    const auto prescribed = [](GO i) { return i % 5 == 0; };
-    std::vector<int> named;
-    for (int i = 0; i < 49 && (rank() == 0 || i < 20); i += 5) named.push_back(i);
-    const Hedra::Dirichlet<> conditions(map, named);
-    // The second round has a new b and g, but no refill.
-    for (unsigned round = 0; round < 2; ++round) {
-      const Values g = randomValues(49, round);
-      Values load = randomValues(49, 5 + round);
-      Vector b = vectorOf(map, load);
-      columnsToo ? conditions.applyToRowsAndColumns(A, b, vectorOf(map, g), 3)
-                 : conditions.applyToRows(A, b, vectorOf(map, g), 3);
-      Sparse expected = free;
-      for (auto& [at, value] : expected.entries) {
-        if (prescribed(at.first)) load[at.first] = 3 * g[at.first], value = at.first == at.second ? 3 : 0;
-        if (columnsToo && !prescribed(at.first) && prescribed(at.second))
-          load[at.first] -= std::exchange(value, 0) * g[at.second];
-      }
-      EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), expected));
-      EXPECT_TRUE(near(b, load));
-    }
-  }
-  Hedra::FixedMatrix<> hollow = Sparse::dense({{0, 1}, {1, 0}}).fixed();
-  Vector b(hollow.getRangeMap()), g(b.getMap());
-  EXPECT_TRUE(refuses([&] { Hedra::Dirichlet<>(b.getMap(), std::vector{1}).applyToRows(hollow, b, g); },
-                      {"Row 1", "no diagonal"}));
 }
 
 }  // namespace Support

@@ -19,6 +19,21 @@ HEDRA_TEST(AssemblyInserter, A2AnEntryOutsideTheGraphFailsOnAllRanksAndTheNextFi
   EXPECT_TRUE(near(applied(A, {1, 1, 1}), {5, 0, 0}));
 }
 
+static_assert(!std::is_copy_constructible_v<Hedra::OpenFill<>> && std::is_move_constructible_v<Hedra::OpenFill<>>);
+
+HEDRA_TEST(AssemblyInserter, AMatrixHasOneFillOpenAtATime) {
+  Hedra::FixedMatrix<> A = Sparse::tridiagonal(3).fixed();
+  const auto ones = KOKKOS_LAMBDA(Hedra::Row<> row) { row[0] = 1; };
+  {
+    const Hedra::OpenFill<> abandoned(A, Hedra::Sync::OwnedRow);
+    EXPECT_TRUE(refuses([&] { Hedra::OpenFill<>(A, Hedra::Sync::OwnedRow); }, {"still open"}));
+    EXPECT_TRUE(refuses([&] { A.fillRows("ones", ones); }, {"still open"}));
+    EXPECT_TRUE(refuses([&] { A.valuesChanged(); }, {"still open"}));
+  }
+  A.fillRows("ones", ones);
+  EXPECT_TRUE(near(applied(A, {1, 1, 1}), {1, 1, 1}));
+}
+
 template <int Nodes>
 void insertBlock(const Hedra::Inserter<>& inserter, const RandomMesh& made, int block,
                  const RandomElement<Nodes>& functor, Hedra::Sync sync) {

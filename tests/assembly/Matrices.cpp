@@ -181,6 +181,48 @@ HEDRA_TEST(AssemblyMatrix, RowsSharedBetweenRanksAreSummed) {
   EXPECT_TRUE(actsLike(Hedra::FixedMatrix<>(stock), Sparse::dense({{0, 0, sum}, {0, sum, 0}, {sum, 0, 0}})));
 }
 
+HEDRA_TEST(AssemblyMatrix, SharedAndReplicatedRowsHaveTheSumsProductAndDiagonal) {
+  const Sparse part = Sparse::dense({{1, 2, 0}, {0, 3, 4}, {5, 0, 6}});
+  const auto everywhere = Teuchos::rcp(new const Map(3, 0, world(), Tpetra::LocallyReplicated));
+  const auto shared = Teuchos::rcp(new const Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(),
+                                                 Teuchos::tuple<GO>(0, 1, 2)(), 0, world()));
+  // Tpetra sums the ranks' rows, except that it takes replicated ones once for a distributed range.
+  for (const auto& [rows, map, copies] :
+       {std::tuple(shared, evenMap(3), ranks()), std::tuple(everywhere, everywhere, ranks()),
+        std::tuple(everywhere, evenMap(3), 1)}) {
+    const auto stock = Teuchos::rcp(new Tpetra::CrsMatrix<>(rows, rows, 2));
+    for (const auto& [at, value] : part.entries) {
+      if (value != 0) stock->insertGlobalValues(at.first, Teuchos::tuple(at.second), Teuchos::tuple(value));
+    }
+    stock->fillComplete(map, map);
+    for (const Hedra::OperatorRef<>& A :
+         {Hedra::OperatorRef<>(stock), Hedra::OperatorRef<>(Hedra::FixedMatrix<>(stock))}) {
+      Vector ones(map), product(map), diagonal(map);
+      ones.putScalar(1);
+      A->apply(ones, product);
+      ASSERT_TRUE(A.copyDiagonalBlocks(diagonal));
+      for (int i = 0; i < Hedra::Detail::localSize(*map); ++i) {
+        EXPECT_EQ(product.getData()[i], copies * part.times({1, 1, 1})[map->getGlobalElement(i)]);
+        EXPECT_EQ(diagonal.getData()[i], copies * part.diagonal()[map->getGlobalElement(i)]);
+      }
+      MultiVector blocks(map, 3);
+      EXPECT_TRUE(ranks() == 1 || refuses([&] { A.copyDiagonalBlocks(blocks); }, {"row map is its range map"}));
+    }
+  }
+  const Tpetra::CrsMatrix<> unfinished(evenMap(3), 1);
+  EXPECT_TRUE(refuses([&] { Hedra::OperatorRef<>{unfinished}; }, {"fillComplete"}));
+}
+
+HEDRA_TEST(AssemblyMatrix, StridedOperandsMayAliasThoughARankIsEmpty) {
+  const Sparse expected = Sparse::tridiagonal(std::max(ranks() - 1, 1));
+  const Hedra::FixedMatrix<> A = expected.fixed();
+  MultiVector three(A.getDomainMap(), 3);
+  for (int j = 0; j < 3; ++j) three.getVectorNonConst(j)->putScalar(j + 1);
+  A.apply(*three.subView(Teuchos::tuple<std::size_t>(2, 0)), *three.subViewNonConst(Teuchos::Range1D(0, 1)));
+  EXPECT_TRUE(near(gathered(three, 0), expected.times(Values(expected.rows, 3))));
+  EXPECT_TRUE(near(gathered(three, 1), expected.times(Values(expected.rows, 1))));
+}
+
 HEDRA_TEST(AssemblyMatrix, OperandsMayAliasOrBeStridedAndMustMatch) {
   const Sparse expected = Sparse::diffusion(8, 0.2);
   const Hedra::FixedMatrix<> A = expected.fixed();

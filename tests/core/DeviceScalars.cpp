@@ -68,6 +68,13 @@ HEDRA_TEST(CoreScalars, ALoopStopsAllocatingAndAKernelReadsThem) {
   EXPECT_EQ(Hedra::Detail::valueAt(seen, 0), 8);
 }
 
+HEDRA_TEST(CoreScalars, AnUpdateReadsOverlappingColumnsBeforeItWrites) {
+  MultiVector three(evenMap(5), 3);
+  for (int j = 0; j < 3; ++j) three.getVectorNonConst(j)->putScalar(j + 1);
+  Hedra::update(*three.subViewNonConst(Teuchos::Range1D(1, 2)), 10, *three.subView(Teuchos::Range1D(0, 1)), 1);
+  EXPECT_TRUE(near(gathered(three, 1), Values(5, 12)) && near(gathered(three, 2), Values(5, 23)));
+}
+
 HEDRA_TEST(CoreScalars, MismatchedVectorsAreRefused) {
   Vector x(evenMap(8));
   const Vector y(evenMap(12));

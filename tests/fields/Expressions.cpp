@@ -142,7 +142,14 @@ HEDRA_TEST(FieldsExpressions, ReductionsEqualPlainLoops) {
                      expected, 1e-14));
     const auto poisoned = Hedra::cond(x == v.a[1], notANumber)(x);
     EXPECT_TRUE(std::isnan(max(poisoned).value()) && std::isnan(min(poisoned).value()));
+    EXPECT_TRUE(std::isnan(normInf(poisoned).value()));
   }
+  const auto none = field(Hedra::DeviceArray<double>("none", 0), world());
+  static_assert(!std::is_assignable_v<std::remove_const_t<decltype(none)>, decltype(none)>);
+  EXPECT_EQ(normInf(none).value(), 0);
+  const auto single = field(Hedra::DeviceArray<float>("single", 3), world());
+  single <<= 0.5F;
+  EXPECT_EQ(sum(single).value(), 1.5 * ranks());
 }
 
 HEDRA_TEST(FieldsExpressions, O5WithDeviceScalarsAsOperands) {

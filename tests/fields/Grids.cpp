@@ -32,7 +32,7 @@ HEDRA_TEST(FieldsGrid, StencilsEqualPlainLoopsAcrossRanksSidesAndPeriodicDirecti
     return uniform(i + 100 * ((j + n[1]) % n[1] + 100 * (l + 100 * seed)));
   };
   const auto worstError = [&](const auto& expected) {
-    const auto values = out.vector().getData();
+    const auto values = out.values().getData();
     double worst = 0;
     for (int p = 0; p < values.size(); ++p) {
       const int i = p % grid.localCells(0), j = p / grid.localCells(0) % grid.localCells(1),
@@ -132,12 +132,12 @@ HEDRA_TEST(FieldsGrid, GhostsAreExchangedWhenStaleAndAlwaysForWrappedStorage) {
   EXPECT_EQ(messagesOf(own), 0);
   own += 1;
   EXPECT_EQ(messagesOf(own) > 0, ranks() > 1);
-  EXPECT_TRUE(near(out.vector(), {2.5, 3.5, 4.5, 5.5, 6.5, 7.5, 8.5, 1.5}));
+  EXPECT_TRUE(near(out.values(), {2.5, 3.5, 4.5, 5.5, 6.5, 7.5, 8.5, 1.5}));
   for (Vector* unseen : {&outside, &own.vector()}) {
     for (const double value : {1.0, 2.0}) {
       Tpetra::deep_copy(*unseen, vectorOf(grid.map(), Values(8, value)));
       messagesOf(unseen == &outside ? wrapped : own);
-      EXPECT_TRUE(near(out.vector(), Values(8, value)));
+      EXPECT_TRUE(near(out.values(), Values(8, value)));
     }
   }
 }
@@ -172,7 +172,16 @@ HEDRA_TEST(FieldsGrid, MistakesAreRefusedAndLoseNothing) {
   EXPECT_TRUE(refuses([&] { Grid<2>(world(), {4, 0}); }, {"axis 1 has 0"}));
   EXPECT_TRUE(refuses([&] { Grid<3>(world(), {4000, 4000, 4000}); }, {"2^31"}));
   EXPECT_TRUE(ranks() == 1 || refuses([&] { Grid<1>(world(), {1}); }, {"fewer ranks"}));
+  EXPECT_TRUE(refuses([&] { grid.boundary(Side::YLow); }, {"no side"}));
+  Vector fromOne(Teuchos::rcp(new const Map(8, grid.localCells(0), 1, world())));
+  EXPECT_TRUE(refuses([&] { u <<= Hedra::field(fromOne); }, {"the grid's map"}));
+  EXPECT_TRUE(refuses([&] { Hedra::field(fromOne) <<= laplacian(u); }, {"the grid's map"}));
   EXPECT_EQ(sum(u).value(), 8);
+}
+
+HEDRA_TEST(FieldsGrid, ANanOnFacesOfOneDirectionOutweighsAnInfinityOnAnother) {
+  const Grid<2> grid(world(), {4, 4});
+  EXPECT_TRUE(std::isnan(norm2(byAxis(grid.x() + HUGE_VAL, grid.y() + notANumber)).value()));
 }
 
 HEDRA_TEST(FieldsGrid, MinAndMaxTakeOperandsOfOneType) {

@@ -130,6 +130,8 @@ HEDRA_TEST(OperatorsStencils, O4OneExpressionIsTheOperatorItsDiagonalAndItsMatri
   const Hedra::DeviceScalar<> dt = Hedra::norm2(vectorOf(evenMap(1), {0.1}));
   expectThreeFormsAgree(
       u, [&](auto v) { return v - dt * div(interp(k) * grad(v)); }, true);
+  const auto smeared = Hedra::stencilOperator(u, [&](auto v) { return Hedra::shift<1, 0, 0>(k) * v; });
+  EXPECT_TRUE(refuses([&] { smeared.apply(u.values(), k.vector()); }, {"own target"}));
 
   // Two cells around a periodic direction are each other's neighbours on both sides.
   const Hedra::Grid<2> strip(world(), {2, 9}, {}, {1, 1}, {true, false});
@@ -160,7 +162,10 @@ HEDRA_TEST(OperatorsPacked, O4HalfTheValuesGiveTheSameOperatorAndFollowRefills) 
 
   Sparse oneSided = Sparse::tridiagonal(8);
   oneSided.entries.erase({1, 0});
-  for (const Sparse& lopsided : {Sparse::diffusion(21, 1e-9), oneSided}) {
+  Sparse poisoned = Sparse::tridiagonal(8), penalised = poisoned;
+  poisoned.entries[{1, 0}] = notANumber;
+  penalised.entries[{1, 0}] = 0.5, penalised.entries[{1, 1}] = 1e20;
+  for (const Sparse& lopsided : {Sparse::diffusion(21, 1e-9), oneSided, poisoned, penalised}) {
     EXPECT_TRUE(refuses([&] { applied(Hedra::PackedSymmetric<>(lopsided.fixed()), Values(lopsided.rows, 1)); },
                         {"declared symmetric", "row 1"}));
   }

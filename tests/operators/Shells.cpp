@@ -101,6 +101,7 @@ HEDRA_TEST(OperatorsJacobian, FiniteDifferencesApproachTheDerivative) {
   Sparse exact = linear;
   for (GO i = 0; i < 36; ++i) exact.entries[{i, i}] += std::exp(u[i]);
   EXPECT_TRUE(actsLike(J, exact, 1e-6));
+  EXPECT_TRUE(checkOperator(J).passed()) << checkOperator(J);
   EXPECT_TRUE(near(applied(J, Values(36, 0)), Values(36, 0), 0));
   EXPECT_TRUE(near(applied(J, Values(36, 1e-30)), exact.times(Values(36, 1e-30)), 1e-6));
   Vector x(A.getDomainMap()), y(A.getDomainMap());

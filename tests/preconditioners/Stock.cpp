@@ -1,3 +1,4 @@
+#include <Hedra_OperatorAlgebra.hpp>
 #include <Hedra_StockPreconditioner.hpp>
 
 #include "support/Solving.hpp"
@@ -31,6 +32,53 @@ HEDRA_TEST(PreconditionersStock, A14AfterARefillEachEqualsAFreshOne) {
       scaleRows(A, 1.5);
     }
   }
+}
+
+HEDRA_TEST(PreconditionersStock, ANamedMatrixMayBeAssignedAnotherOnItsMaps) {
+  const Sparse other = Sparse::diffusion(8, 0.4);
+  const Values b = randomValues(64, 1);
+  for (const char* preconditioner : {"None", "Jacobi", "Chebyshev", "RILUK"}) {
+    Hedra::FixedMatrix<> A = Sparse::tridiagonal(64).fixed();
+    const auto map = A.getDomainMap();
+    Hedra::Solver<> solver(A, deck("GMRES", preconditioner));
+    std::ignore = solve(solver, map, b);
+    A = other.fixed();
+    EXPECT_EQ(solve(solver, map, b).x, solve(A, deck("GMRES", preconditioner), b).x) << preconditioner;
+    A = Sparse::tridiagonal(640).fixed();
+    EXPECT_TRUE(refuses([&] { solve(solver, map, b); }, {"other maps"})) << preconditioner;
+  }
+}
+
+HEDRA_TEST(PreconditionersStock, OneInsideAlgebraFollowsAPlainMatrix) {
+  const auto A = Sparse::tridiagonal(8).stock(evenMap(8));
+  const auto M = Teuchos::rcp(new Hedra::StockPreconditioner<>(A, "RILUK"));
+  Hedra::Solver<> solver(A, deck("GMRES", "Jacobi"));
+  solver.setPreconditioner(Hedra::shifted(*M * *M, 1.0));
+  EXPECT_FALSE(solver.effectiveSettings().isParameter("Preconditioner Type"));
+  EXPECT_TRUE(solve(solver, A->getDomainMap(), Values(8, 1)).converged());
+  Values expected = applied(*M, Values(8, 1));
+  for (double& value : expected) value /= 4;
+  A->resumeFill();
+  A->scale(4);
+  A->fillComplete();
+  EXPECT_TRUE(solve(solver, A->getDomainMap(), Values(8, 1)).converged());
+  EXPECT_TRUE(near(applied(*M, Values(8, 1)), expected));
+
+  Hedra::Solver<> unpreconditioned(A, deck("LSQR"));
+  EXPECT_TRUE(refuses([&] { unpreconditioned.setPreconditioner(M); }, {"LSQR"}));
+  EXPECT_TRUE(solve(unpreconditioned, A->getDomainMap(), Values(8, 1)).converged());
+}
+
+HEDRA_TEST(PreconditionersStock, AFactorisationRefusesColumnsOutOfTheRowsOrder) {
+  const auto backwards = Teuchos::rcp(new const Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(),
+                                                    Teuchos::tuple<GO>(3, 2, 1, 0)(), 0, world()));
+  const auto A = Teuchos::rcp(new Tpetra::CrsMatrix<>(evenMap(4), backwards, 1));
+  for (GO i = 0; i < 4; ++i) {
+    if (A->getRowMap()->isNodeGlobalElement(i)) A->insertGlobalValues(i, Teuchos::tuple(i), Teuchos::tuple(2.0));
+  }
+  A->fillComplete();
+  EXPECT_TRUE(refuses([&] { solve(A, deck("GMRES", "ILUT"), Values(4, 2)); }, {"column map"}));
+  EXPECT_TRUE(near(solve(A, deck("GMRES", "Jacobi"), Values(4, 2)).x, Values(4, 1)));
 }
 
 HEDRA_TEST(PreconditionersStock, O3AShellTakesJacobiAndChebyshevButNotIlu) {

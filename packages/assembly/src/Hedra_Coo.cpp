@@ -110,11 +110,12 @@ void CooBatches<Scalar, Node>::add(const DeviceSpan<const Scalar, Node>& values)
 
 template <class Scalar, class Node>
 void CooBatches<Scalar, Node>::close() {
+  const auto finish = std::exchange(finish_, nullptr);
   Detail::together(*comm_, [&] {
-    if (!finish_) throw Error("This COO fill is closed already.");
+    if (!finish) throw Error("This COO fill is closed already.");
     plan_->requireCount(given_);
   });
-  std::exchange(finish_, nullptr)();
+  finish();
 }
 
 template <class LO, class GO, class Node>
@@ -153,10 +154,11 @@ CooBatches<Scalar, Node> Coo<LO, GO, Node>::inBatches(FixedMatrix<Scalar, LO, GO
     requireOwnGraph(A.graph());
     const auto targets = A.state().open(exec, combine);
     if (combine == Combine::Replace) A.state().zero(exec, targets);
-    return CooBatches<Scalar, Node>(plan_, graph_.crsGraph()->getComm(), exec, targets, [A, exec, targets] {
-      A.state().send(exec, targets, false);
-      A.state().close(exec);
-    });
+    return CooBatches<Scalar, Node>(plan_, graph_.crsGraph()->getComm(), exec, targets,
+                                    [A, exec, targets, open = A.state().reserve()] {
+                                      A.state().send(exec, targets, false);
+                                      A.state().close(exec);
+                                    });
   });
 }
 
@@ -166,19 +168,23 @@ void CooVector<Scalar, LO, GO, Node>::plan(const DeviceArray<const GO, Node>& ro
   Detail::setUp("Hedra::CooVector", comm, [&] {
     Detail::requireListLengths(comm, rows.size(), rows.size());
     Detail::Owners<LO, GO, Node>::requireOneToOne(map_.map(), "the map");
-    const auto [sums, halo] = Detail::planFor(*map_.map(), rows);
-    plan_ = sums;
-    shared_ = std::make_shared<Detail::Halo<Scalar, Node>>(halo);
+    std::tie(plan_, haloPlan_) = Detail::planFor(*map_.map(), rows);
+    buffers_ = std::make_shared<std::vector<Shared>>();
   });
 }
 
 template <class Scalar, class LO, class GO, class Node>
-Detail::FillTargets<Scalar> CooVector<Scalar, LO, GO, Node>::open(vector_type& b, Combine combine,
-                                                                  const execution_space& exec) const {
+auto CooVector<Scalar, LO, GO, Node>::open(vector_type& b, Combine combine, const execution_space& exec) const
+    -> std::pair<Detail::FillTargets<Scalar>, Shared> {
   map_.require(b.getMap(), "The vector of a COO fill");
-  Detail::VectorKernels<Scalar, Node>::fill(exec, shared_->plan().ghosts(), shared_->ghosts(), 0);
-  return {combine == Combine::Add ? Detail::writable(b) : Detail::overwritable(b), shared_->ghosts(), nullptr, nullptr,
-          Detail::lengthOf(b)};
+  auto idle =
+      std::find_if(buffers_->begin(), buffers_->end(), [](const Shared& each) { return each.use_count() == 1; });
+  if (idle == buffers_->end()) idle = buffers_->insert(idle, std::make_shared<Detail::Halo<Scalar, Node>>(haloPlan_));
+  Scalar* ghosts = (*idle)->ghosts();
+  Detail::VectorKernels<Scalar, Node>::fill(exec, haloPlan_->ghosts(), ghosts, 0);
+  return {{combine == Combine::Add ? Detail::writable(b) : Detail::overwritable(b), ghosts, nullptr, nullptr,
+           Detail::lengthOf(b)},
+          *idle};
 }
 
 template <class Scalar, class LO, class GO, class Node>
@@ -186,9 +192,9 @@ void CooVector<Scalar, LO, GO, Node>::fill(vector_type& b, const DeviceSpan<cons
                                            Combine combine, const execution_space& exec) const {
   Detail::guarded(*map_.map()->getComm(), [&] {
     plan_->requireCount(values.size());
-    const auto targets = open(b, combine, exec);
+    const auto [targets, shared] = open(b, combine, exec);
     plan_->sumAll(exec, values.data(), targets, combine);
-    shared_->addToOwners(exec, targets.values);
+    shared->addToOwners(exec, targets.values);
     orderAfter(execution_space(), exec);
   });
 }
@@ -197,10 +203,10 @@ template <class Scalar, class LO, class GO, class Node>
 CooBatches<Scalar, Node> CooVector<Scalar, LO, GO, Node>::inBatches(vector_type& b, Combine combine,
                                                                     const execution_space& exec) const {
   return Detail::guarded(*map_.map()->getComm(), [&] {
-    const auto targets = open(b, combine, exec);
+    const auto [targets, shared] = open(b, combine, exec);
     if (combine == Combine::Replace)
       Detail::VectorKernels<Scalar, Node>::fill(exec, targets.ownEntries, targets.values, 0);
-    return CooBatches<Scalar, Node>(plan_, map_.map()->getComm(), exec, targets, [shared = shared_, exec, &b] {
+    return CooBatches<Scalar, Node>(plan_, map_.map()->getComm(), exec, targets, [shared = shared, exec, &b] {
       shared->addToOwners(exec, Detail::writable(b));
       orderAfter(execution_space(), exec);
     });

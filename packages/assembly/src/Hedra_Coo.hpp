@@ -22,6 +22,9 @@ class [[nodiscard]] CooBatches {
              const Detail::FillTargets<Scalar>& targets, std::function<void()> finish)
       : plan_(std::move(plan)), comm_(std::move(comm)), exec_(exec), targets_(targets), finish_(std::move(finish)) {}
 
+  /// A fill can be moved, but not copied.
+  CooBatches(CooBatches&&) = default;
+
   /// Local. The next values of the list, on the device. Kernels on the same instance may overwrite them afterwards.
   void add(const DeviceSpan<const Scalar, Node>& values);
 
@@ -59,7 +62,7 @@ class Coo {
   void fill(FixedMatrix<Scalar, LO, GO, Node>& A, const std::common_type_t<DeviceSpan<const Scalar, Node>>& values,
             Combine combine = Combine::Replace, const execution_space& exec = {}) const;
 
-  /// Collective. Opens a fill that gives the same bits as fill(). A refuses to be read until it is closed.
+  /// Collective. Opens a fill that gives the same bits as fill(). A refuses reads and other fills until it is closed.
   template <class Scalar>
   CooBatches<Scalar, Node> inBatches(FixedMatrix<Scalar, LO, GO, Node>& A, Combine combine = Combine::Replace,
                                      const execution_space& exec = {}) const;
@@ -94,17 +97,20 @@ class CooVector {
   void fill(vector_type& b, const DeviceSpan<const Scalar, Node>& values, Combine combine = Combine::Replace,
             const execution_space& exec = {}) const;
 
-  /// Collective. Opens a fill in batches. b must live until it is closed.
+  /// Collective. Opens a fill in batches. b must live until it is closed. Several vectors' fills may be open at once.
   CooBatches<Scalar, Node> inBatches(vector_type& b, Combine combine = Combine::Replace,
                                      const execution_space& exec = {}) const;
 
  private:
   void plan(const DeviceArray<const GO, Node>& rows);
-  Detail::FillTargets<Scalar> open(vector_type& b, Combine combine, const execution_space& exec) const;
+  using Shared = std::shared_ptr<Detail::Halo<Scalar, Node>>;
+  std::pair<Detail::FillTargets<Scalar>, Shared> open(vector_type& b, Combine combine,
+                                                      const execution_space& exec) const;
 
   Detail::MapCheck<map_type> map_;
   std::shared_ptr<Detail::CooPlan<Node>> plan_;
-  std::shared_ptr<Detail::Halo<Scalar, Node>> shared_;
+  std::shared_ptr<const Detail::HaloPlan<Node>> haloPlan_;
+  std::shared_ptr<std::vector<Shared>> buffers_;  // for other ranks' entries; an open fill holds one
 };
 
 }  // namespace Hedra

@@ -5,6 +5,14 @@
 #include "Hedra_FixedMatrix.hpp"
 
 namespace Hedra {
+namespace Detail {
+
+inline void requireUsableDiagonal(double diagonal) {
+  if (diagonal == 0 || !std::isfinite(diagonal))
+    throw Error(text("The diagonal of a prescribed row must be finite and not zero, but is ", diagonal, "."));
+}
+
+}  // namespace Detail
 
 /// A set of unknowns whose values are prescribed. The values come in a vector g on the same map, of which only the
 /// prescribed entries are read. Copies are cheap and are the same set.
@@ -27,7 +35,8 @@ class Dirichlet {
   void applyToRows(matrix_type& A, vector_type& b, const vector_type& g, Scalar diagonal = 1) const;
 
   /// Collective. The same, and the prescribed columns are zeroed too, with b corrected for them, so that CG still
-  /// applies. It may be called again with a new b and g while A is not refilled: the columns are remembered.
+  /// applies. A remembers the columns until it is filled again, so this set, or an equal one, may be applied
+  /// again with a new b and g. That is an Error after an update of A that left the columns at zero.
   void applyToRowsAndColumns(matrix_type& A, vector_type& b, const vector_type& g, Scalar diagonal = 1) const;
 
   /// The map of the unknowns.

@@ -105,8 +105,12 @@ DeviceArray<const std::size_t, Node> positionsIn(const GraphState<LO, GO, Node>&
 template <class State>
 std::weak_ptr<State>& analysisOf(const typename State::Graph* graph) {
   static std::map<const typename State::Graph*, std::weak_ptr<State>> known;
-  for (auto entry = known.begin(); entry != known.end();)
-    entry = entry->second.expired() ? known.erase(entry) : std::next(entry);
+  static std::size_t sweepAt = 0;
+  if (known.size() >= sweepAt) {
+    for (auto entry = known.begin(); entry != known.end();)
+      entry = entry->second.expired() ? known.erase(entry) : std::next(entry);
+    sweepAt = 2 * known.size();
+  }
   return known[graph];
 }
 

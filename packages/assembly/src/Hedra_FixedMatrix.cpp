@@ -63,9 +63,9 @@ void FixedMatrix<Scalar, LO, GO, Node>::valuesChanged() {
 
 template <class Scalar, class LO, class GO, class Node>
 void FixedMatrix<Scalar, LO, GO, Node>::valuesChanged(const execution_space& writer) {
+  state_->startFill(Combine::Replace);
   // Once the pointers are out, the device's values are the current ones, whatever Tpetra thinks of its host copy.
   if (state_->pointersTaken) Detail::CrsAccess<crs_matrix_type>::values(*state_->crs, Tpetra::Access::OverwriteAll);
-  ++state_->fills;
   state_->close(writer);
 }
 
@@ -78,7 +78,7 @@ auto FixedMatrix<Scalar, LO, GO, Node>::crsMatrix() const -> RCP<const crs_matri
 template <class Scalar, class LO, class GO, class Node>
 std::optional<std::uint64_t> FixedMatrix<Scalar, LO, GO, Node>::revision() const {
   if (state_->adopted) return std::nullopt;
-  return state_->fills;
+  return state_->revision;
 }
 
 template <class Scalar, class LO, class GO, class Node>

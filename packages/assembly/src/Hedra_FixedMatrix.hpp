@@ -88,7 +88,7 @@ class FixedMatrix : public Operator<Scalar, LO, GO, Node> {
 
   bool hasTransposeApply() const override { return true; }
   std::optional<std::uint64_t> revision() const override;
-  bool fusesPasses() const override { return state_->crs->getCrsGraph()->getExporter().is_null(); }
+  bool fusesPasses() const override { return graph().state().ownRows; }
   void sweep(const execution_space& exec, const Scalar* x, const Detail::SweepPass<Scalar>& pass) const override;
   bool runAtOnce(const Detail::CgBatch<Scalar>& batch) const override;
 

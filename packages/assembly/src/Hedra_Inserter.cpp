@@ -33,10 +33,11 @@ OpenFill<Scalar, LO, GO, Node>::OpenFill(matrix_type& A, vector_type* b, Sync sy
     : A_(A), exec_(exec), withLoads_(b != nullptr), atomic_(sync == Sync::Atomic && exec.concurrency() > 1) {
   auto& state = A_.state();
   Detail::guarded(A_.graph().state().comm(), [&] {
+    targets_ = state.open(exec_, combine, b);
+    open_ = state.reserve();
     if (state.strayEntry.size() == 0)
       state.strayEntry = Detail::uninitialised<std::int64_t, Node>("Hedra::stray entry", Detail::strayFields);
     Kokkos::deep_copy(exec_, state.strayEntry, Detail::noStray);
-    targets_ = state.open(exec_, combine, b);
     if (combine == Combine::Replace) state.zero(exec_, targets_);
   });
 }
@@ -57,7 +58,7 @@ void OpenFill<Scalar, LO, GO, Node>::close() {
   const Comm& comm = A_.graph().state().comm();
   Detail::guarded(comm, [&] {
     requireOpen();
-    open_ = false;
+    open_.reset();
     std::array<std::int64_t, Detail::strayFields> stray{};
     Detail::fetch(exec_, A_.state().strayEntry.data(), stray.data(), stray.size());
     Detail::raiseTogether(comm, Detail::describeStray(stray, comm.getRank()));

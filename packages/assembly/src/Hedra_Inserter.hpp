@@ -177,7 +177,8 @@ class Inserter {
   bool withLoads_, atomic_;
 };
 
-/// A fill by the user's own kernels. Until close() has succeeded, the matrix refuses to be read.
+/// A fill by the user's own kernels. Until close() has succeeded, the matrix refuses to be read. While the fill is
+/// open, the matrix refuses other fills too.
 template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
           class Node = DefaultNode>
 class OpenFill {
@@ -195,6 +196,9 @@ class OpenFill {
            const execution_space& exec = {})
       : OpenFill(A, &b, sync, combine, exec) {}
 
+  /// A fill can be moved, but not copied.
+  OpenFill(OpenFill&&) = default;
+
   /// The handle for kernels. It is valid until close().
   Inserter<Scalar, LO, GO, Node> inserter() const;
 
@@ -209,7 +213,8 @@ class OpenFill {
   matrix_type A_;
   execution_space exec_;
   Detail::FillTargets<Scalar> targets_;
-  bool withLoads_, atomic_, open_ = true;
+  bool withLoads_, atomic_;
+  std::shared_ptr<void> open_;
 };
 
 }  // namespace Hedra

@@ -33,7 +33,9 @@ void Operator<Scalar, LO, GO, Node>::apply(const execution_space& exec, const mu
       throw Error(text("apply(X, Y) needs as many columns in X as in Y, but X has ", X.getNumVectors(), " and Y has ",
                        Y.getNumVectors(), "."));
     }
-    if (!overlap(X, Y)) return multiply(exec, X, Y, mode, alpha, beta);
+    // An empty rank sees no overlap, so a copy must not change whether the operands' columns can travel together.
+    const bool copyAligns = !X.isConstantStride() && Y.isConstantStride();
+    if (!copyAligns && !overlap(X, Y)) return multiply(exec, X, Y, mode, alpha, beta);
     multivector_type& copy = unaliased_.on(X.getMap(), X.getNumVectors());
     for (std::size_t j = 0; j < X.getNumVectors(); ++j) {
       VectorKernels<Scalar, Node>::copy(exec, lengthOf(X), overwritable(copy, j), readable(X, j));
@@ -69,6 +71,23 @@ bool Operator<Scalar, LO, GO, Node>::copyOffRankSums(vector_type& sums) const {
 }
 
 template <class Scalar, class LO, class GO, class Node>
+void OperatorRef<Scalar, LO, GO, Node>::requireMaps() const {
+  const auto* matrix = dynamic_cast<const typename operator_type::crs_matrix_type*>(any_.get());
+  if (matrix != nullptr && matrix->getDomainMap().is_null()) Detail::requireFillComplete(*matrix);
+}
+
+template <class Scalar, class LO, class GO, class Node>
+void OperatorRef<Scalar, LO, GO, Node>::requireUnmoved(const RCP<const typename operator_type::map_type>& map) const {
+  if (own_ == nullptr) return;
+  try {
+    own_->domain_.require(map, "");
+    own_->range_.require(map, "");
+  } catch (const Error&) {
+    throw Error("An operator was assigned one on other maps while in use. Make a new solver or preconditioner for it.");
+  }
+}
+
+template <class Scalar, class LO, class GO, class Node>
 auto OperatorRef<Scalar, LO, GO, Node>::crsMatrix() const -> RCP<const typename operator_type::crs_matrix_type> {
   if (own_ != nullptr) return own_->crsMatrix();
   return Teuchos::rcp_dynamic_cast<const typename operator_type::crs_matrix_type>(any_);
@@ -76,16 +95,18 @@ auto OperatorRef<Scalar, LO, GO, Node>::crsMatrix() const -> RCP<const typename 
 
 template <class Scalar, class LO, class GO, class Node>
 bool OperatorRef<Scalar, LO, GO, Node>::copyDiagonalBlocks(typename operator_type::multivector_type& blocks) const {
+  requireUnmoved(blocks.getMap());
   if (own_ != nullptr) return own_->copyDiagonalBlocks(blocks);
   if (Detail::copyDiagonalBlocks(crsMatrix().get(), blocks)) return true;
   const auto* rows = dynamic_cast<const Tpetra::RowMatrix<Scalar, LO, GO, Node>*>(any_.get());
-  if (rows == nullptr || blocks.getNumVectors() != 1) return false;
+  if (rows == nullptr || blocks.getNumVectors() != 1 || !rows->getRowMap()->isSameAs(*blocks.getMap())) return false;
   rows->getLocalDiagCopy(*blocks.getVectorNonConst(0));
   return true;
 }
 
 template <class Scalar, class LO, class GO, class Node>
 bool OperatorRef<Scalar, LO, GO, Node>::copyOffRankSums(typename operator_type::vector_type& sums) const {
+  requireUnmoved(sums.getMap());
   return own_ != nullptr ? own_->copyOffRankSums(sums) : Detail::copyOffRankSums(crsMatrix().get(), sums);
 }
 
@@ -93,6 +114,7 @@ template <class Scalar, class LO, class GO, class Node>
 void OperatorRef<Scalar, LO, GO, Node>::sweep(const typename operator_type::vector_type& x,
                                               const Detail::SweepPass<Scalar>& pass) const {
   using namespace Detail;
+  requireUnmoved(x.getMap());
   if (fusesPasses()) return own_->sweep({}, readable(x), pass);
   auto& product = product_.on(any_->getRangeMap());
   any_->apply(x, product);

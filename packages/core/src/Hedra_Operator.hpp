@@ -52,6 +52,10 @@ class Operator : public virtual Tpetra::Operator<Scalar, LO, GO, Node> {
   /// A number that changes when the operator's values do; none if they can change unseen.
   virtual std::optional<std::uint64_t> revision() const { return std::nullopt; }
 
+  /// Collective; for Hedra's solvers. Computes those of Hedra's preconditioners that it is made of and that may be
+  /// stale.
+  virtual void refreshPreconditioners() const {}
+
   /// The operator's entries; null if it is matrix-free.
   virtual RCP<const crs_matrix_type> crsMatrix() const { return Teuchos::null; }
 
@@ -78,6 +82,9 @@ class Operator : public virtual Tpetra::Operator<Scalar, LO, GO, Node> {
   const Comm& comm() const { return *comm_; }
 
  private:
+  template <class, class, class, class>
+  friend class OperatorRef;
+
   Detail::MapCheck<map_type> domain_, range_;
   RCP<const Comm> comm_;
   mutable Detail::LazyVector<multivector_type> unaliased_{"Hedra::copy of an aliased operand"};
@@ -95,7 +102,9 @@ class OperatorRef {
   /// Shares an operator.
   template <class Derived, std::enable_if_t<std::is_base_of_v<tpetra_operator_type, Derived>, int> = 0>
   OperatorRef(const RCP<Derived>& shared)
-      : any_(Detail::nonNull(shared, "an operator")), own_(dynamic_cast<const operator_type*>(any_.get())) {}
+      : any_(Detail::nonNull(shared, "an operator")), own_(dynamic_cast<const operator_type*>(any_.get())) {
+    requireMaps();
+  }
 
   /// Refers to a named operator.
   OperatorRef(const tpetra_operator_type& named) : OperatorRef(Teuchos::rcpFromRef(named)) {}
@@ -120,6 +129,9 @@ class OperatorRef {
   bool copyOffRankSums(typename operator_type::vector_type& sums) const;
   std::optional<std::uint64_t> revision() const { return own_ != nullptr ? own_->revision() : std::nullopt; }
   RCP<const typename operator_type::crs_matrix_type> crsMatrix() const;
+  void refreshPreconditioners() const {
+    if (own_ != nullptr) own_->refreshPreconditioners();
+  }
   bool isDiagonal() const { return own_ != nullptr && own_->isDiagonal(); }
   bool fusesPasses() const { return own_ != nullptr && own_->fusesPasses(); }
   ///@}
@@ -128,7 +140,12 @@ class OperatorRef {
   /// applied first.
   void sweep(const typename operator_type::vector_type& x, const Detail::SweepPass<Scalar>& pass) const;
 
+  /// Local; for Hedra's solvers. Throws unless a square operator is still on this map, which assignment can change.
+  void requireUnmoved(const RCP<const typename operator_type::map_type>& map) const;
+
  private:
+  void requireMaps() const;
+
   RCP<const tpetra_operator_type> any_;
   const operator_type* own_;
   mutable Detail::LazyVector<typename operator_type::vector_type> product_{"Hedra::product"};

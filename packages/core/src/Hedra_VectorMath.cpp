@@ -36,6 +36,10 @@ void update(Tpetra::MultiVector<Scalar, LO, GO, Node>& y, const std::common_type
     throw Error(text("update(y, alpha, x, beta) needs as many columns in x as in y, but x has ", x.getNumVectors(),
                      " and y has ", y.getNumVectors(), "."));
   }
+  bool same = true;
+  for (std::size_t j = 0; same && j < y.getNumVectors(); ++j) same = readable(x, j) == readable(y, j);
+  if (!same && overlap(x, y))
+    return update(y, alpha, Tpetra::MultiVector<Scalar, LO, GO, Node>(x, Teuchos::Copy), beta);
   for (std::size_t j = 0; j < y.getNumVectors(); ++j) {
     VectorKernels<Scalar, Node>::update({}, lengthOf(y), writable(y, j), alpha.reader(), nullptr, readable(x, j),
                                         beta.reader());

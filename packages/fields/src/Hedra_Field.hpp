@@ -54,6 +54,10 @@ class VectorField : public Detail::Leaf {
  public:
   /// Shares the vector's values.
   explicit VectorField(const Vector& vector) : vector_(std::make_shared<std::remove_const_t<Vector>>(vector)) {}
+  /// Copies are the same field.
+  VectorField(const VectorField&) = default;
+  /// Wraps something else. It copies no values, so `field(x) = field(y)` does not compile: write `<<=`.
+  VectorField& operator=(const VectorField&) & = default;
 
   /// \cond
   static constexpr Detail::Traits traits{0, Location::Anywhere, true, false, false};
@@ -91,6 +95,10 @@ class ViewField : public Detail::Leaf {
  public:
   /// Shares the view's values. The communicator, which may be null, is the one that reductions sum over.
   ViewField(View view, RCP<const Comm> comm) : view_(std::move(view)), comm_(std::move(comm)) {}
+  /// Copies are the same field.
+  ViewField(const ViewField&) = default;
+  /// Wraps something else. It copies no values, so `field(x) = field(y)` does not compile: write `<<=`.
+  ViewField& operator=(const ViewField&) & = default;
 
   /// \cond
   static constexpr Detail::Traits traits{0, Location::Anywhere, true, false, false, true, (rank > 1)};

@@ -58,8 +58,7 @@ struct PositionLeaf : Leaf {
   };
   template <class Exec>
   Bound bind(Binder& binder, const Exec&, Depth) const {
-    binder.usesComm(grid->comm.get());
-    binder.usesGrid(grid->geometry, grid->shape.ghosts);
+    binder.usesGrid(*grid);
     return {function};
   }
 };
@@ -123,6 +122,9 @@ class Grid {
 
   /// A mask: the cells that touch a side, or the faces that lie on it. A periodic direction has no sides.
   auto boundary(Side side = Side::All) const {
+    if (side != Side::All && static_cast<int>(side) / 2 >= Dim)
+      throw Error(
+          Detail::text("A grid in ", Dim, " dimension(s) has no side along axis ", static_cast<int>(side) / 2, "."));
     return Detail::PositionLeaf<Dim, State, Detail::TouchesSide>{{}, state_, {side}};
   }
 

@@ -43,8 +43,11 @@ class GridField : public Expression {
   /// Wraps a vector on the grid's map, without copying it.
   GridField(const std::string& name, const grid_type& grid, vector_type& values) : GridField(name, grid, &values) {}
 
-  /// The values themselves, for a solver or for Tpetra. As they can then change unseen, the ghosts are from now on
-  /// exchanged for every stencil, like those of a wrapped vector. Faces are numbered one direction after another.
+  /// Local. The values, to read. Faces are numbered one direction after another.
+  const vector_type& values() const { return state_->values; }
+
+  /// Collective. The values, for a solver or Tpetra to write. As they can then change unseen, the ghosts are from now
+  /// on exchanged for every stencil, like those of a wrapped vector.
   vector_type& vector() const {
     state_->exposed = true;
     return state_->values;
@@ -84,14 +87,14 @@ class GridField : public Expression {
                                       Detail::Depth depth) const {
     using Detail::Depth;
     const Scalar* data = Detail::readable(state_->values);
-    describeTo(binder);
+    binder.usesGrid(*state_->grid);
     binder.reads(Detail::Footprint::dense(data, Detail::lengthOf(state_->values)), depth);
     const bool needsGhosts = depth == Depth::Shifted || (depth == Depth::OwnFaces && !state_->grid->ownsAllFaces());
     return {{data, needsGhosts ? state_->ghosts(exec) : nullptr}};
   }
   Detail::BoundArray<Scalar> bindTarget(Detail::Binder& binder) const {
     Scalar* data = Detail::writable(state_->values);
-    describeTo(binder);
+    binder.usesGrid(*state_->grid);
     binder.writes(Detail::Footprint::dense(data, Detail::lengthOf(state_->values)));
     state_->valuesChanged();
     return {data};
@@ -103,11 +106,6 @@ class GridField : public Expression {
       : grid_(grid), state_(Detail::guarded(*grid.state()->comm, [&] {
           return std::make_shared<State>(name, grid.state(), onFaces, wrapped);
         })) {}
-
-  void describeTo(Detail::Binder& binder) const {
-    binder.usesComm(state_->grid->comm.get());
-    binder.usesGrid(state_->grid->geometry, state_->grid->shape.ghosts);
-  }
 
   template <class Value>
   void setBoundary(Side side, bool dirichlet, const Value& value) const {

@@ -6,9 +6,13 @@
 
 #include "Hedra_Arithmetic.hpp"
 #include "detail/Hedra_Evaluate.hpp"
+#include "detail/Hedra_Instantiate.hpp"
 
 namespace Hedra {
 namespace Detail {
+
+template <class Scalar>
+inline constexpr Scalar notANumber = std::numeric_limits<Scalar>::quiet_NaN();
 
 struct SumRule {
   template <class Scalar>
@@ -32,12 +36,11 @@ struct NormRule {
   }
   template <class Scalar>
   KOKKOS_FUNCTION static Scalar result(const Sums<Scalar, 3>& totals, const Scalar* earlier) {
-    return earlier != nullptr ? Math::hypot(*earlier, Squares<Scalar>::norm(totals)) : Squares<Scalar>::norm(totals);
+    const Scalar norm = Squares<Scalar>::norm(totals);
+    if (earlier == nullptr) return norm;
+    return Math::isnan(*earlier + norm) ? notANumber<Scalar> : Math::hypot(*earlier, norm);
   }
 };
-
-template <class Scalar>
-inline constexpr Scalar notANumber = std::numeric_limits<Scalar>::quiet_NaN();
 
 // The largest of sign * x, times sign.
 template <int sign>
@@ -52,6 +55,15 @@ struct ExtremeRule {
   KOKKOS_FUNCTION static Scalar result(const Sums<Scalar, 2>& totals, const Scalar* earlier) {
     if (totals[1] > 0) return notANumber<Scalar>;
     return earlier != nullptr && !(sign * *earlier <= totals[0]) ? *earlier : sign * totals[0];
+  }
+};
+
+// The largest of magnitudes, which is zero if there are none.
+struct MagnitudeRule : ExtremeRule<1> {
+  template <class Scalar>
+  KOKKOS_FUNCTION static Scalar result(const Sums<Scalar, 2>& totals, const Scalar* earlier) {
+    const Scalar largest = ExtremeRule::result(totals, earlier);
+    return largest < 0 ? 0 : largest;
   }
 };
 
@@ -98,7 +110,7 @@ auto reduce(const E& expression, const ExecOf<E>& exec) {
   constexpr int face = E::traits.location == Location::Faces ? 0 : atCell;
   using Value =
       decltype(bound(std::declval<std::conditional_t<runsOnBox<E>, GridPoint<E::traits.dim, face, 0>, FlatPoint>>()));
-  using Scalar = std::conditional_t<std::is_floating_point_v<Value>, Value, DefaultScalar>;
+  using Scalar = std::conditional_t<isInstantiated<Value>, Value, DefaultScalar>;
   const auto result = ScalarAccess<Scalar, NodeOf<E>>::result();
   const DefaultInstanceTurn turn(exec);
   evaluate<E>("Hedra::reduction", exec, comm, binder, [&](int n) {
@@ -148,7 +160,7 @@ auto norm2(const E& e, const Detail::ExecOf<E>& exec = {}) {
 /// The greatest magnitude.
 template <class E>
 auto normInf(const E& e, const Detail::ExecOf<E>& exec = {}) {
-  return max(abs(e), exec);
+  return Detail::reduce<Detail::MagnitudeRule>(abs(e), exec);
 }
 
 }  // namespace Hedra

@@ -3,6 +3,7 @@
 #include <ostream>
 #include <random>
 
+#include "Hedra_FiniteDifferenceJacobian.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 
 namespace Hedra {
@@ -110,7 +111,8 @@ OperatorCheck checkOperator(const Tpetra::Operator<Scalar, LO, GO, Node>& A,
                             int probes) {
   Detail::Checker<Scalar, LO, GO, Node> checker(A);
   OperatorCheck check;
-  check.tolerance = std::pow(std::numeric_limits<Scalar>::epsilon(), 2.0 / 3);
+  const bool halfTheDigits = dynamic_cast<const FiniteDifferenceJacobian<Scalar, LO, GO, Node>*>(&A) != nullptr;
+  check.tolerance = std::pow(std::numeric_limits<Scalar>::epsilon(), halfTheDigits ? 1.0 / 3 : 2.0 / 3);
   check.linearity = checker.linearity();
   if (A.hasTransposeApply()) check.transpose = checker.adjointness(Teuchos::TRANS);
   if (reference != nullptr) {

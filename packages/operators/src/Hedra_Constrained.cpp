@@ -33,7 +33,7 @@ Constrained<Scalar, LO, GO, Node>::Constrained(const OperatorRef<Scalar, LO, GO,
                                                const Dirichlet<Scalar, LO, GO, Node>& conditions, Scalar diagonal)
     : Base(conditions.map(), conditions.map()), A_(A), conditions_(conditions), diagonal_(diagonal) {
   Detail::together(this->comm(), [&] {
-    if (diagonal == 0) throw Error("The diagonal of a prescribed row must not be zero.");
+    Detail::requireUsableDiagonal(diagonal);
     for (const auto& map : {A->getDomainMap(), A->getRangeMap()}) {
       Detail::requireMap(*map, *conditions.map(), "A constrained operator", "the map of the Dirichlet conditions");
     }

@@ -27,6 +27,7 @@ class Constrained : public Operator<Scalar, LO, GO, Node> {
 
   bool hasTransposeApply() const override { return A_->hasTransposeApply(); }
   std::optional<std::uint64_t> revision() const override { return A_.revision(); }
+  void refreshPreconditioners() const override { A_.refreshPreconditioners(); }
   bool copyDiagonalBlocks(multivector_type& blocks) const override;
   bool copyOffRankSums(vector_type& sums) const override;
 

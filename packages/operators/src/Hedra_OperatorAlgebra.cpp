@@ -8,7 +8,7 @@ namespace Detail {
 namespace {
 
 std::optional<std::uint64_t> bothRevisions(std::optional<std::uint64_t> a, std::optional<std::uint64_t> b) {
-  return a && b ? std::optional(*a + *b) : std::nullopt;
+  return a && b ? std::optional(scrambled(*a) + *b) : std::nullopt;
 }
 
 // Multiplies the rows or the columns of diagonal blocks by d.
@@ -75,6 +75,10 @@ class Combination final : public Operator<Scalar, LO, GO, Node> {
   std::optional<std::uint64_t> revision() const override {
     return bothRevisions(A_.revision(), B_ ? B_->revision() : 0);
   }
+  void refreshPreconditioners() const override {
+    A_.refreshPreconditioners();
+    if (B_) B_->refreshPreconditioners();
+  }
 
   bool copyDiagonalBlocks(MultiVector& blocks) const override {
     if (!A_.copyDiagonalBlocks(blocks)) return false;
@@ -134,6 +138,10 @@ class Product final : public Operator<Scalar, LO, GO, Node> {
   bool hasTransposeApply() const override { return A_->hasTransposeApply() && B_->hasTransposeApply(); }
   bool isDiagonal() const override { return A_.isDiagonal() && B_.isDiagonal(); }
   std::optional<std::uint64_t> revision() const override { return bothRevisions(A_.revision(), B_.revision()); }
+  void refreshPreconditioners() const override {
+    A_.refreshPreconditioners();
+    B_.refreshPreconditioners();
+  }
 
   bool copyDiagonalBlocks(MultiVector& blocks) const override {
     const bool rows = A_.isDiagonal();
@@ -177,6 +185,7 @@ class Transpose final : public Operator<Scalar, LO, GO, Node> {
   bool hasTransposeApply() const override { return true; }
   bool isDiagonal() const override { return A_.isDiagonal(); }
   std::optional<std::uint64_t> revision() const override { return A_.revision(); }
+  void refreshPreconditioners() const override { A_.refreshPreconditioners(); }
 
   bool copyDiagonalBlocks(MultiVector& blocks) const override {
     if (!A_.copyDiagonalBlocks(blocks)) return false;

@@ -125,22 +125,27 @@ void pack(const typename Node::execution_space& exec, const GraphState<LO, GO, N
           if (columns[k] >= r && columns[k] < packed.rows) packed.at(r, columns[k] - r) = values[k];
         }
       });
-  // Assembly may round the two halves differently, so they need agree only relative to their rows' sizes.
+  // Assembly may round the two halves differently, so they need agree only relative to the size of the terms: that
+  // of the row's other entries, and the geometric mean of the two diagonal entries, of which one may be a penalty.
   constexpr Scalar slack = 64 * std::numeric_limits<Scalar>::epsilon();
   forEach<Node>(
       "Hedra::check lower half", exec, packed.rows, KOKKOS_LAMBDA(int r) {
-        Scalar difference = 0, size = 0;
+        Scalar size = 0;
+        for (std::size_t k = offsets[r]; k < offsets[r + 1]; ++k) size += columns[k] != r ? Math::fabs(values[k]) : 0;
+        const Scalar root = Math::sqrt(Math::fabs(packed.values[r]));
         int matched = 0, upper = 0;
+        bool differs = false;
         for (std::size_t k = offsets[r]; k < offsets[r + 1]; ++k) {
-          size += Math::fabs(values[k]);
           if (columns[k] >= r) continue;
-          const Scalar mirrored = packed.at(columns[k], r - columns[k]);
-          difference += Math::fabs(values[k] - mirrored);
+          const Scalar mirrored = packed.at(columns[k], r - columns[k]), difference = Math::fabs(values[k] - mirrored);
+          const Scalar allowed = slack * (size + root * Math::sqrt(Math::fabs(packed.values[columns[k]])));
+          // A value that is not finite must be in the upper half too, or the copy would hide it.
+          differs |= Math::isfinite(values[k]) ? difference > allowed : Math::isfinite(mirrored);
           matched += mirrored != 0 ? 1 : 0;
         }
         for (int d = 1; d < packed.count && packed.offsets[d] <= r; ++d)
           upper += packed.values[d * packed.stride + r - packed.offsets[d]] != 0 ? 1 : 0;
-        if (difference > slack * size || matched != upper) Kokkos::atomic_fetch_min(asymmetricRow, r);
+        if (differs || matched != upper) Kokkos::atomic_fetch_min(asymmetricRow, r);
       });
 }
 

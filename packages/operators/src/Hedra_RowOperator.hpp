@@ -28,8 +28,8 @@ class RowOperator : public Operator<Scalar, LO, GO, Node> {
         functor_(functor),
         halo_(std::make_shared<Detail::Halo<Scalar, Node>>(graph.state().columns->haloPlan())),
         longRows_("Hedra::long rows", graph.state().analysis.longRowEntries()) {
-    if (!graph.crsGraph()->getExporter().is_null())
-      throw Error("A row operator needs a graph whose row map is its range map.");
+    if (!graph.state().ownRows)
+      throw Error("A row operator needs a graph whose row map is its range map, and whose maps are not replicated.");
   }
 
   /// Collective. The same operator with its values stored.

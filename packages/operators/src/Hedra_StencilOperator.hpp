@@ -117,11 +117,11 @@ class StencilOperator : public Operator<Scalar, LO, GO, Node> {
   int length() const { return Detail::localSize(*this->getRangeMap()); }
   const Detail::Geometry& geometry() const { return like_.grid().state()->geometry; }
 
-  Bound bound(const execution_space& exec) const {
+  Bound bound(const execution_space& exec, const Scalar* result = nullptr) const {
     Detail::Binder binder(true);
     return binder.guard([&] {
-      binder.usesComm(&this->comm());
-      binder.usesGrid(geometry(), like_.grid().state()->shape.ghosts);
+      binder.usesGrid(*like_.grid().state());
+      if (result != nullptr) binder.writes(Detail::Footprint::dense(result, length()));
       const Bound tree = expression_.bind(binder, exec, Detail::Depth::AtPoint);
       Detail::finishBinding<E>(binder);
       if (binder.readsDeviceScalars()) orderAfter(exec, execution_space());
@@ -138,8 +138,10 @@ class StencilOperator : public Operator<Scalar, LO, GO, Node> {
 
   template <class Pass, class Use>
   void run(const execution_space& exec, const Pass& pass, const Use& use) const {
+    const Scalar* result = nullptr;
+    if constexpr (std::is_same_v<Pass, Detail::ApplyPass<Scalar>>) result = pass.y;
     Detail::evaluateOnBox<E, Detail::atCell>("Hedra::stencil operator", exec, &this->comm(), geometry(),
-                                             Detail::StencilPass<Pass, Bound, Use>{pass, bound(exec), use});
+                                             Detail::StencilPass<Pass, Bound, Use>{pass, bound(exec, result), use});
   }
 
   field_type like_;

@@ -20,8 +20,7 @@ Scalar estimateLargest(const OperatorRef<Scalar, LO, GO, Node>& A, Smoother<Scal
   Scalar* start = overwritable(x);
   forEach<Node>(
       "Hedra::start of power iteration", {}, lengthOf(x), KOKKOS_LAMBDA(int i) {
-        std::uint64_t hash = (static_cast<std::uint64_t>(indices.getGlobalElement(i)) + 1) * 0x9E3779B97F4A7C15ULL;
-        hash = (hash ^ hash >> 31U) * 0xBF58476D1CE4E5B9ULL;
+        const std::uint64_t hash = scrambled(indices.getGlobalElement(i));
         start[i] = static_cast<Scalar>(hash >> 40U) / (1U << 23U) - 1;
       });
   DeviceScalar<Scalar, Node> growth = norm2(x);

@@ -52,6 +52,7 @@ void Preconditioner<Scalar, LO, GO, Node>::initialize() {
 
 template <class Scalar, class LO, class GO, class Node>
 void Preconditioner<Scalar, LO, GO, Node>::compute() {
+  Detail::guarded(this->comm(), [&] { source_.requireUnmoved(getDomainMap()); });
   if (!initialised_) initialize();
   computed_ = false;
   Detail::timed(computations_, [&] { Detail::guarded(this->comm(), [&] { update(); }); });
@@ -112,7 +113,7 @@ void OperatorPreconditioner<Scalar, LO, GO, Node>::configure(const Teuchos::Para
 template <class Scalar, class LO, class GO, class Node>
 void OperatorPreconditioner<Scalar, LO, GO, Node>::update() {
   auto* built = Detail::asIfpack2(inner_);
-  if (built == nullptr) return;
+  if (built == nullptr) return inner_.refreshPreconditioners();
   // Some kinds, such as additive Schwarz with overlap, copy values in initialize().
   built->initialize();
   built->compute();

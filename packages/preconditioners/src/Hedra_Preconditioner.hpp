@@ -26,6 +26,7 @@ class Preconditioner : public Operator<Scalar, LO, GO, Node>, public Ifpack2::Pr
 
   /// Computes it unless the source is known to be unchanged.
   void refresh();
+  void refreshPreconditioners() const override { const_cast<Preconditioner*>(this)->refresh(); }
 
   /// Whether to keep what was computed first, whatever becomes of the source. compute() still computes.
   void setReuse(bool reuse) { reuse_ = reuse; }

@@ -3,6 +3,7 @@
 #include <Ifpack2_Details_Factory.hpp>
 #include <Tpetra_CrsMatrix.hpp>
 
+#include "detail/Hedra_CrsRows.hpp"
 #include "detail/Hedra_Diagonal.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 #include "detail/Hedra_Keys.hpp"
@@ -24,6 +25,19 @@ void addListForAmesos2(const std::string& type, Teuchos::ParameterList& keys) {
     if (keys.isSublist(inner + " parameters"))
       addListForAmesos2(word(inner + " name"), keys.sublist(inner + " parameters"));
   }
+}
+
+// These take local column i for the unknown of local row i.
+template <class Matrix>
+void requireOwnColumnsFirst(const Matrix& A, const std::string& type) {
+  if (!isOneOf(type, {"ilut", "riluk", "schwarz", "muelu"})) return;
+  requireOwnRows(A, type.c_str());
+  together(*A.getComm(), [&] {
+    if (localSize(*A.getRowMap()) == 0 || A.getColMap()->isLocallyFitted(*A.getRowMap())) return;
+    throw Error(
+        text(type, " needs a column map that starts with the rank's own rows, in their order, but that of rank ",
+             A.getComm()->getRank(), " does not. Let Tpetra make the column map, and store every diagonal entry."));
+  });
 }
 
 // Ifpack2 would divide by a zero diagonal, and the solve would end in NaN.
@@ -58,8 +72,10 @@ template <class Scalar, class LO, class GO, class Node>
 void StockPreconditioner<Scalar, LO, GO, Node>::setUp() {
   inner_ = Teuchos::null;
   used_ = false;
+  matrix_ = this->source().crsMatrix();
+  Detail::requireOwnColumnsFirst(*matrix_, type_);
   if (Detail::isOneOf(type_, {"muelu"})) return;
-  const auto built = Ifpack2::Details::Factory<Scalar, LO, GO, Node>().create(type_, this->getMatrix());
+  const auto built = Ifpack2::Details::Factory<Scalar, LO, GO, Node>().create(type_, matrix_);
   // The list is a copy, as Ifpack2 writes its defaults into it.
   const bool readsDoubles = Detail::isOneOf(type_, {"fastic", "fastilu", "fastildl", "hypre"});
   Teuchos::ParameterList keys = readsDoubles ? parameters_ : Detail::withRealsAs<Scalar>(parameters_);
@@ -72,8 +88,9 @@ void StockPreconditioner<Scalar, LO, GO, Node>::setUp() {
 template <class Scalar, class LO, class GO, class Node>
 void StockPreconditioner<Scalar, LO, GO, Node>::update() {
   using namespace Detail;
+  if (matrix_.get() != this->source().crsMatrix().get()) setUp();
 #if HEDRA_ENABLE_MUELU
-  if (isOneOf(type_, {"muelu"})) return buildOrReuseMueLu(this->source().crsMatrix(), parameters_, inner_);
+  if (isOneOf(type_, {"muelu"})) return buildOrReuseMueLu(matrix_, parameters_, inner_);
 #endif
   // The other kinds may copy values in initialize(), as additive Schwarz and block relaxation do.
   if (used_ && !isOneOf(type_, {"relaxation", "chebyshev", "diagonal", "ilut", "riluk"})) setUp();

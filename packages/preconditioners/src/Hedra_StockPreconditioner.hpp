@@ -32,6 +32,7 @@ class StockPreconditioner : public Preconditioner<Scalar, LO, GO, Node> {
   std::string type_;
   Teuchos::ParameterList parameters_;
   RCP<Tpetra::Operator<Scalar, LO, GO, Node>> inner_;
+  RCP<const Tpetra::CrsMatrix<Scalar, LO, GO, Node>> matrix_;
   bool used_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "detail/Hedra_GraphState.hpp"
 
+#include "detail/Hedra_CrsRows.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 
 namespace Hedra::Detail {
@@ -29,6 +30,7 @@ GraphState<LO, GO, Node>::GraphState(RCP<const Graph> graph, std::shared_ptr<Col
                      ? std::move(shared)
                      : std::make_shared<SharedRows<LO, GO, Node>>(*crs->getRowMap(), std::vector<GlobalEntry<GO>>())),
       rowMapIsDomainMap(crs->getRowMap()->isSameAs(*crs->getDomainMap())),
+      ownRows(holdsOwnRows(*crs)),
       finder(finderOf(*crs, rowMapIsDomainMap && columns->owned() == rows(), sharedRows->graph())),
       analysis(finder.offsets, finder.columns, rows(), entries(), columns->owned()),
       comm_(crs->getComm()) {

@@ -26,7 +26,7 @@ class GraphState {
   const RCP<const Graph> crs;
   const std::shared_ptr<ColumnSpace<LO, GO, Node>> columns;
   const std::shared_ptr<SharedRows<LO, GO, Node>> sharedRows;
-  const bool rowMapIsDomainMap;
+  const bool rowMapIsDomainMap, ownRows;  // the second as in holdsOwnRows()
   // It points into the graph's arrays. A view of them would make Tpetra refuse access on the host.
   const EntryFinder<LO, GO, Node> finder;
   const GraphAnalysis<Node> analysis;

@@ -1,5 +1,7 @@
 #include "detail/Hedra_MatrixState.hpp"
 
+#include <atomic>
+
 #include "Hedra_Ordering.hpp"
 #include "detail/Hedra_Instantiate.hpp"
 
@@ -16,6 +18,11 @@ RCP<Matrix> zeroMatrix(const Graph& graph) {
   return matrix;
 }
 
+std::uint64_t newRevision() {
+  static std::atomic<std::uint64_t> last{0};
+  return ++last;
+}
+
 }  // namespace
 
 template <class Scalar, class LO, class GO, class Node>
@@ -24,6 +31,7 @@ MatrixState<Scalar, LO, GO, Node>::MatrixState(FixedGraph<LO, GO, Node> fixed, c
       crs(existing.is_null() ? zeroMatrix<Matrix>(graph.state()) : existing),
       adopted(!existing.is_null()),
       halo(graph.state().columns->haloPlan()),
+      revision(newRevision()),
       segmentSums("Hedra::segment sums", graph.state().analysis.tilesOfSegments().size()),
       shared_(*graph.state().sharedRows),
       rowMap_(crs->getRowMap(), "the matrix's row map") {}
@@ -46,10 +54,25 @@ const Scalar* MatrixState<Scalar, LO, GO, Node>::read() const {
 }
 
 template <class Scalar, class LO, class GO, class Node>
+void MatrixState<Scalar, LO, GO, Node>::startFill(Combine combine) {
+  if (!reservation_.expired()) throw Error("Another fill of this matrix is still open. Close that one first.");
+  revision = newRevision();
+  ++(combine == Combine::Add ? updates : refills);
+}
+
+template <class Scalar, class LO, class GO, class Node>
+std::shared_ptr<void> MatrixState<Scalar, LO, GO, Node>::reserve() {
+  auto reservation = std::make_shared<char>();
+  reservation_ = reservation;
+  return reservation;
+}
+
+template <class Scalar, class LO, class GO, class Node>
 FillTargets<Scalar> MatrixState<Scalar, LO, GO, Node>::open(const Exec& exec, Combine combine, Vector* b) {
   const bool keep = combine == Combine::Add;
   if (keep) requireFinished();
   if (b != nullptr) rowMap_.require(b->getMap(), "The vector that is filled with a matrix");
+  startFill(combine);
   graph.state().columns->refreshReaders(exec);
   FillTargets<Scalar> targets{keep ? CrsAccess<Matrix>::values(*crs, Tpetra::Access::ReadWrite)
                                    : CrsAccess<Matrix>::values(*crs, Tpetra::Access::OverwriteAll),
@@ -59,7 +82,6 @@ FillTargets<Scalar> MatrixState<Scalar, LO, GO, Node>::open(const Exec& exec, Co
     targets.sharedLoads = shared_.loads();
   }
   unfinished_ = true;
-  ++fills;
   shared_.zero(exec);
   return targets;
 }

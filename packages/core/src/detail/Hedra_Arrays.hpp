@@ -145,6 +145,12 @@ DeviceArray<Index, Node> select(const std::string& label, std::int64_t length, c
   return chosen;
 }
 
+// A one-to-one map that leaves no pattern of nearby numbers.
+KOKKOS_INLINE_FUNCTION std::uint64_t scrambled(std::uint64_t number) {
+  number = (number + 1) * 0x9E3779B97F4A7C15ULL;
+  return (number ^ number >> 31U) * 0xBF58476D1CE4E5B9ULL;
+}
+
 // The first number in [0, length) that passes a test, or length.
 template <class Node, class Test>
 std::int64_t findFirst(std::int64_t length, const Test& test) {

@@ -20,15 +20,29 @@ KOKKOS_INLINE_FUNCTION int findInRow(const int* columns, int length, int column)
   return -1;
 }
 
+// Whether each rank holds just the rows that it owns, whole. If not, Tpetra's apply moves and sums the ranks' parts.
+template <class Graph>
+bool holdsOwnRows(const Graph& graph) {
+  const bool replicated = !graph.getRangeMap()->isDistributed() || !graph.getDomainMap()->isDistributed();
+  return graph.getExporter().is_null() &&
+         (!replicated || graph.getComm()->getSize() == 1 || graph.getRangeMap()->getGlobalNumElements() == 0);
+}
+
+template <class Matrix>
+void requireFillComplete(const Matrix& A) {
+  if (!A.isFillComplete()) throw Error("Hedra was given a CrsMatrix before its fillComplete().");
+}
+
+template <class Matrix>
+void requireOwnRows(const Matrix& A, const char* user) {
+  requireFillComplete(A);
+  if (holdsOwnRows(*A.getCrsGraph())) return;
+  throw Error(text(user, " needs a matrix whose row map is its range map, and whose maps are not replicated."));
+}
+
 template <class Scalar, class LO, class GO, class Node>
 struct CrsRows {
   using Matrix = Tpetra::CrsMatrix<Scalar, LO, GO, Node>;
-
-  // A matrix whose rows are shared between ranks has only parts of them here.
-  static bool usable(const Matrix* A) {
-    if (A != nullptr && !A->isFillComplete()) throw Error("Hedra was given a CrsMatrix before its fillComplete().");
-    return A != nullptr && A->getCrsGraph()->getExporter().is_null();
-  }
 
   explicit CrsRows(const Matrix& A)
       : offsets(A.getCrsGraph()->getLocalGraphDevice().row_map.data()),
@@ -43,11 +57,11 @@ struct CrsRows {
   typename Matrix::map_type::local_map_type rowMap, columnMap;
 };
 
+// The blocks are on the row map.
 template <class Scalar, class LO, class GO, class Node>
-bool copyDiagonalBlocks(const Tpetra::CrsMatrix<Scalar, LO, GO, Node>* A,
-                        Tpetra::MultiVector<Scalar, LO, GO, Node>& blocks) {
-  if (!CrsRows<Scalar, LO, GO, Node>::usable(A)) return false;
-  const CrsRows<Scalar, LO, GO, Node> rows(*A);
+void copyBlocksOfRows(const Tpetra::CrsMatrix<Scalar, LO, GO, Node>& A,
+                      Tpetra::MultiVector<Scalar, LO, GO, Node>& blocks) {
+  const CrsRows<Scalar, LO, GO, Node> rows(A);
   const int size = static_cast<int>(blocks.getNumVectors());
   for (int j = 0; j < size; ++j) {
     Scalar* out = overwritable(blocks, j);
@@ -59,6 +73,23 @@ bool copyDiagonalBlocks(const Tpetra::CrsMatrix<Scalar, LO, GO, Node>* A,
           out[r] = k < 0 ? 0 : rows.values[begin + k];
         });
   }
+}
+
+template <class Scalar, class LO, class GO, class Node>
+bool copyDiagonalBlocks(const Tpetra::CrsMatrix<Scalar, LO, GO, Node>* A,
+                        Tpetra::MultiVector<Scalar, LO, GO, Node>& blocks) {
+  if (A == nullptr) return false;
+  requireFillComplete(*A);
+  if (blocks.getNumVectors() > 1) requireOwnRows(*A, "Block Jacobi");
+  if (const auto exporter = A->getCrsGraph()->getExporter(); exporter.is_null()) {
+    copyBlocksOfRows(*A, blocks);
+  } else {
+    Tpetra::MultiVector<Scalar, LO, GO, Node> parts(A->getRowMap(), 1);
+    copyBlocksOfRows(*A, parts);
+    blocks.putScalar(0);
+    blocks.doExport(parts, *exporter, Tpetra::ADD_ASSIGN);
+  }
+  if (!blocks.isDistributed() && A->getComm()->getSize() > 1) blocks.reduce();
   return true;
 }
 
@@ -70,7 +101,8 @@ bool copyOffRankSums(const Tpetra::CrsMatrix<Scalar, LO, GO, Node>* A, Tpetra::V
     VectorKernels<Scalar, Node>::fill({}, lengthOf(sums), out, 0);
     return true;
   }
-  if (!CrsRows<Scalar, LO, GO, Node>::usable(A)) return false;
+  if (A == nullptr) return false;
+  requireOwnRows(*A, "l1 Jacobi");
   const CrsRows<Scalar, LO, GO, Node> rows(*A);
   forEach<Node>(
       "Hedra::off-rank sums", {}, lengthOf(sums), KOKKOS_LAMBDA(int r) {

@@ -34,13 +34,34 @@ std::string jsonString(const std::string& words) {
   return quoted + '"';
 }
 
+std::filesystem::path fileBehind(const std::string& path) {
+  namespace fs = std::filesystem;
+  constexpr int mostLinks = 40;
+  std::error_code ignored;
+  fs::path file = fs::absolute(path, ignored);
+  for (int links = 0; links < mostLinks && fs::is_symlink(file, ignored); ++links)
+    file = file.parent_path() / fs::read_symlink(file);
+  const fs::path resolved = fs::weakly_canonical(file, ignored);
+  return resolved.empty() ? file : resolved;
+}
+
+void requireWritable(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_other(path, ignored)) const ReplacingFile trial(path);
+}
+
 ReplacingFile::ReplacingFile(const std::string& path) : name_(path), target_(path) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   const fs::file_status status = fs::status(target_, ignored);
   if (fs::is_directory(status)) fail("it is a folder");
-  if (fs::is_regular_file(status)) target_ = fs::canonical(target_);
+  if (!fs::is_other(status)) target_ = fileBehind(path);
+  for (const char* stream : {"/dev/stdout", "/dev/stderr"}) {
+    if (fs::is_regular_file(status) && fs::equivalent(target_, stream, ignored))
+      fail("the program's own output goes to that file, and would be lost");
+  }
   if (!fs::is_other(status)) partial_ = text(target_.string(), ".partial-", std::hex, std::random_device()());
+  stream_.imbue(std::locale::classic());
   stream_.open(partial_.empty() ? target_ : partial_, std::ios::binary);
   if (!stream_) fail(std::strerror(errno));
   if (fs::is_regular_file(status)) fs::permissions(partial_, status.permissions(), ignored);

@@ -15,6 +15,12 @@ std::ifstream openText(const std::string& path);
 // The words, quoted and escaped.
 std::string jsonString(const std::string& words);
 
+// The absolute path with all links followed, also to a file that does not exist yet.
+std::filesystem::path fileBehind(const std::string& path);
+
+// Throws what a ReplacingFile would, and changes nothing.
+void requireWritable(const std::string& path);
+
 // Writes beside the target, and takes its place only at commit(). A target that is a device or a pipe is written
 // directly.
 class ReplacingFile {

@@ -22,6 +22,16 @@ TPETRA_ETI_MANGLING_TYPEDEFS()
 #endif
 #define HEDRA_WITH_SCALARS(...) HEDRA_WITH_DOUBLE(__VA_ARGS__) HEDRA_WITH_FLOAT(__VA_ARGS__)
 
+namespace Hedra::Detail {
+template <class Scalar>
+inline constexpr bool isInstantiated = false;
+#define HEDRA_INSTANCE(S, ...) \
+  template <>                  \
+  inline constexpr bool isInstantiated<S> = true;
+HEDRA_WITH_SCALARS(none)
+#undef HEDRA_INSTANCE
+}  // namespace Hedra::Detail
+
 #define HEDRA_INSTANTIATE_N TPETRA_INSTANTIATE_N(HEDRA_INSTANCE)
 #define HEDRA_INSTANTIATE_LGN TPETRA_INSTANTIATE_LGN(HEDRA_INSTANCE)
 #define HEDRA_INSTANTIATE_SN TPETRA_INSTANTIATE_N(HEDRA_WITH_SCALARS)

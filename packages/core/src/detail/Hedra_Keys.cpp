@@ -99,6 +99,9 @@ Teuchos::ParameterEntry withTypeOf(const std::string& key, const Teuchos::Parame
   } else {
     return entry;
   }
+  // YAML reads a key without a value as an empty list.
+  if (entry.isList() && Teuchos::getValue<Teuchos::ParameterList>(entry).numParams() == 0)
+    throw Error(text("\"", key, "\" must be ", wanted, ", but has no value."));
   throw Error(text("\"", key, "\" must be ", wanted, ", but is ",
                    entry.isList() ? "a list" : text("\"", entry.getAny(false), "\""), "."));
 }

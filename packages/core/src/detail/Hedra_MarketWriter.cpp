@@ -16,13 +16,6 @@ void append(std::string& out, Number number, char after) {
   out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr) += after;
 }
 
-template <class Map>
-bool hasGaps(const Map& map) {
-  return map.getGlobalNumElements() > 0 &&
-         static_cast<Tpetra::global_size_t>(map.getMaxAllGlobalIndex() - map.getMinAllGlobalIndex()) + 1 !=
-             map.getGlobalNumElements();
-}
-
 // The numbers in the file, from 1, of the indices of `part`, which are all in `whole`.
 template <class LO, class GO, class Node>
 std::vector<GO> fileNumbers(const Tpetra::Map<LO, GO, Node>& part, const Tpetra::Map<LO, GO, Node>& whole) {

@@ -8,6 +8,14 @@
 
 namespace Hedra::Detail {
 
+// A file numbers the rows of such a map in the order of the ranks.
+template <class Map>
+bool hasGaps(const Map& map) {
+  return map.getGlobalNumElements() > 0 &&
+         static_cast<Tpetra::global_size_t>(map.getMaxAllGlobalIndex() - map.getMinAllGlobalIndex()) + 1 !=
+             map.getGlobalNumElements();
+}
+
 // Both are collective.
 template <class Scalar, class LO, class GO, class Node>
 void writeMarket(const std::string& path, const Tpetra::CrsMatrix<Scalar, LO, GO, Node>& A);

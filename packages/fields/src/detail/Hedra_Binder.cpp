@@ -99,7 +99,7 @@ void Binder::reads(const Footprint& memory, Depth depth) {
   }
 }
 
-void Binder::usesGrid(const Geometry& geometry, int ghosts) {
+void Binder::takeGeometry(const Geometry& geometry, int ghosts) {
   if (geometry_ != nullptr && geometry_ != &geometry)
     throw Error("The fields of a statement must be on one Grid, or on copies of it.");
   geometry_ = &geometry;
@@ -116,6 +116,7 @@ void Binder::finish(int ghostsNeeded, int faceDirections) {
   if (geometry_ != nullptr) {
     const Layout& last = geometry_->layout(faceDirections - 1);
     takePoints(last.owned.base + std::int64_t{last.extent[0]} * last.extent[1] * last.extent[2]);
+    if (map_ != nullptr) requireGridMap_(*map_, faceDirections > 0);
   }
   if (geometry_ == nullptr && faceDirections > 0)
     throw Error("Values on faces need a field or a coordinate of a grid in their statement.");

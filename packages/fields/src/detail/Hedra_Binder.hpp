@@ -2,6 +2,7 @@
 // What a statement learns, and checks, as it turns its expressions into what a kernel evaluates.
 
 #include <array>
+#include <functional>
 
 #include "detail/Hedra_Geometry.hpp"
 #include "detail/Hedra_Vectors.hpp"
@@ -37,7 +38,6 @@ class Binder {
 
   void writes(const Footprint& memory);
   void reads(const Footprint& memory, Depth depth);
-  void usesGrid(const Geometry& geometry, int ghosts);
   void usesComm(const Comm* comm);
   void usesDeviceScalar() { scalars_ = true; }
 
@@ -48,6 +48,17 @@ class Binder {
     if (map_ == nullptr) map_ = &map;
     if (map_ != &map)
       requireMap(map, dynamic_cast<const Map&>(*map_), "Each vector in a statement", "the map of the first");
+  }
+
+  template <class Grid>
+  void usesGrid(const Grid& grid) {
+    usesComm(grid.comm.get());
+    takeGeometry(grid.geometry, grid.shape.ghosts);
+    requireGridMap_ = [&grid](const Teuchos::Describable& map, bool faces) {
+      if (const auto* own = grid.mapIfMade(faces))
+        requireMap(dynamic_cast<const typename Grid::Map&>(map), *own, "A vector in a statement on a grid",
+                   "the grid's map");
+    };
   }
 
   // After all leaves: throws unless they fit together. A statement at cells has no face directions.
@@ -78,6 +89,7 @@ class Binder {
  private:
   void takeShape(const Footprint& memory);
   void takePoints(std::int64_t points);
+  void takeGeometry(const Geometry& geometry, int ghosts);
 
   bool collective_, scalars_ = false, replicated_ = false, allDense_ = true, lastIndexFastest_ = false,
                     anyFlat_ = false;
@@ -88,6 +100,7 @@ class Binder {
   const Geometry* geometry_ = nullptr;
   const Comm* comm_ = nullptr;
   const Teuchos::Describable* map_ = nullptr;
+  std::function<void(const Teuchos::Describable& map, bool faces)> requireGridMap_;
 };
 
 }  // namespace Hedra::Detail

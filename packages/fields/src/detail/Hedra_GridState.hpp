@@ -31,6 +31,7 @@ class GridState {
 
   const RCP<const Map>& map(bool faces);
   const GhostPlan<GO, Node>& ghostPlan(bool faces);
+  const Map* mapIfMade(bool faces) const { return maps_[faces ? 1 : 0].get(); }
 
   // Whether a cell's own faces are all owned, on every rank.
   bool ownsAllFaces() const {
