@@ -298,6 +298,25 @@ class Outputs(DriverTest):
         self.assertEqual(Path("x.mtx").read_text(), "precious")
         self.assertEqual(sorted(os.listdir()), ["A.mtx", "b.mtx", "x.mtx"])
 
+    def test_an_output_replaces_no_input_but_the_guess(self):
+        os.symlink("A.mtx", "link")
+        for outputs in ["--solution=link"], ["--history=./b.mtx"], ["--solution=x", "--history=x"], ["--guess=x", "--history=x"]:
+            self.assert_refused(["--matrix=A.mtx", "--rhs=b.mtx", *outputs], "would overwrite")
+        write("x.mtx", RHS)
+        self.run_driver("--matrix=A.mtx", "--rhs=b.mtx", "--guess=x.mtx", "--solution=x.mtx")
+        self.assert_vector("x.mtx", SOLUTION)
+
+    def test_a_link_to_a_new_file_is_followed(self):
+        os.symlink("x.mtx", "link")
+        self.run_driver("--matrix=A.mtx", "--rhs=b.mtx", "--solution=link")
+        self.assert_vector("x.mtx", SOLUTION)
+
+    def test_the_log_is_not_replaced(self):
+        with open(write("log", "precious"), "a") as log:
+            self.assert_refused(["--matrix=A.mtx", "--solution=/dev/stdout"], "own output", stdout=log)
+        self.assertEqual(Path("log").read_text(), "precious")
+        self.assertIn("%%MatrixMarket", self.output("--matrix=A.mtx", "--solution=/dev/stdout"))
+
     def test_lost_report_is_an_error(self):
         with open("b.mtx", "rb") as read_only:
             self.assert_refused(["--matrix=A.mtx", "--json"], "cannot write to standard output", stdout=read_only)

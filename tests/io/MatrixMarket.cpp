@@ -132,6 +132,27 @@ HEDRA_TEST(IoMarket, WhatIsWrittenReadsBackExactly) {
   }
 }
 
+HEDRA_TEST(IoMarket, VectorsReadBackOnMapsWithGapsOrCopiesUnderAnyLocale) {
+  struct Grouped : std::numpunct<char> {
+    std::string do_grouping() const override { return "\1"; }
+  };
+  const auto unknown = Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid();
+  std::vector<GO> gapped(12);
+  for (GO i = 0; i < 12; ++i) gapped[i] = 1000 - 3 * (i * ranks() + rank());
+  const std::locale usual = std::locale::global(std::locale(std::locale(), new Grouped));
+  for (const auto& map : {Teuchos::rcp(new const Map(unknown, Teuchos::arrayViewFromVector(gapped), 0, world())),
+                          Teuchos::rcp(new const Map(12, 1, world(), Tpetra::LocallyReplicated))}) {
+    Vector x(map);
+    for (int i = 0; i < 12; ++i) x.replaceLocalValue(i, uniform(map->getGlobalElement(i)));
+    const TemporaryFile file("vector.mtx");
+    Hedra::writeVectors(file.path(), x);
+    const MultiVector found = Hedra::readVectors(file.path(), map);
+    EXPECT_EQ(found.getMap(), map);
+    for (int i = 0; i < 12; ++i) EXPECT_EQ(found.getData(0)[i], uniform(map->getGlobalElement(i)));
+  }
+  std::locale::global(usual);
+}
+
 HEDRA_TEST(IoMarket, AFailedWriteLeavesTheOldFile) {
   const TemporaryFile file("kept.mtx", "precious");
   Vector x(evenMap(100000));

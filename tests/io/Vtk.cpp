@@ -49,6 +49,7 @@ HEDRA_TEST(IoVtk, OneFileHoldsEveryRanksCellsUnderAnyName) {
   }
   EXPECT_EQ(cells, 300U * 101);
   EXPECT_TRUE(refuses([&] { Hedra::writeVtk(file.path(), u, u); }, {"used twice"}));
+  EXPECT_TRUE(refuses([&] { Hedra::writeVtk(file.path(), Hedra::CellField<2>("caf\xE9", u.grid())); }, {"UTF-8"}));
 }
 
 }  // namespace Support

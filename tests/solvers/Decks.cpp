@@ -50,6 +50,14 @@ HEDRA_TEST(SolversDecks, EveryLayoutAndSpellingMeansTheSame) {
                           xml("relaxation: sweeps", "string", "2")),
        ""},
       {yaml, ""},
+      {"--- # d\xC3\xA9\x62ut\n" + yaml + "Write Failed System: '' # l'\xC3\xA9\x63hec\n", ""},
+      {list("any", xml("Linear Solver Type", "string", "Hedra") + xml("Preconditioner Type", "string", "None") +
+                       list("Linear Solver Types", list("Belos", xml("Solver Type", "string", "MINRES")) +
+                                                       list("Hedra", list("CG", keys + sweeps)))),
+       ""},
+      {list("CG", xml("Convergence Tolerance", "double", "1e-6") + xml("Maximum Iterations", "unsigned int", "7.7e1") +
+                      sweeps),
+       ""},
       {"%YAML 1.1\r\n---\r\nANONYMOUS:\r\n  Run:\r\n    CG:\r\n      Convergence Tolerance: 1e-6\r\n      Maximum "
        "Iterations: 77\r\n"
        "    Ifpack2: {'relaxation: sweeps': 2}\r\n...\r\n",
@@ -128,6 +136,23 @@ HEDRA_TEST(SolversDecks, S6AMistypedKeyIsAnErrorAndAMisplacedOneAWarning) {
   EXPECT_NE(solver.warnings()[1].find("\"fact: level-of-fill\" does not apply"), std::string::npos);
 }
 
+HEDRA_TEST(SolversDecks, WhatIsIgnoredIsNamed) {
+  const Hedra::FixedMatrix<> A = Sparse::tridiagonal(3).fixed();
+  ParameterList multigrid = deck("CG", "Jacobi");
+  multigrid.sublist("MueLu").set("max levels", 2);
+  for (const auto& [settings, words] : std::vector<std::pair<ParameterList, std::string>>{
+           {deck("CG", "None").set("relaxation: sweeps", 2), "Ifpack2's keys are ignored"},
+           {deck("CG", "Jacobi").set("Prec Type", "ILUT"), "\"Prec Type\" is ignored"},
+           {multigrid, "MueLu's keys are ignored"},
+           {ParameterList("BiCGStap"), "so GMRES runs"}}) {
+    const auto warnings = Hedra::Solver<>(A, settings).warnings();
+    EXPECT_TRUE(warnings.size() == 1 && warnings[0].find(words) != std::string::npos) << settings;
+  }
+  for (const char* name :
+       {"ANONYMOUS", "deck", "Solver", "Linear Solver", "Hedra", "Belos", "Settings", "Parameters", "Main"})
+    EXPECT_TRUE(Hedra::Solver<>(A, ParameterList(name)).warnings().empty()) << name;
+}
+
 HEDRA_TEST(SolversDecks, ABadFileNamesItselfAndTheCause) {
   const auto reading = [](const std::string& content, const std::string& sublist = "") {
     return [=] { settingsOf(content, sublist); };
@@ -146,6 +171,17 @@ HEDRA_TEST(SolversDecks, ABadFileNamesItselfAndTheCause) {
   EXPECT_TRUE(refuses(reading(list("a", xml("Solver Type", "string", "GMRES") + list("Block GMRES", tolerance))),
                       {"Make them agree"}));
   EXPECT_TRUE(refuses(reading(std::string("\xFF\xFE<\0", 4)), {"UTF-16"}));
+  EXPECT_TRUE(refuses(reading(list("a", xml("Maximum Iterations", "long long", "1,000"))), {"whole number"}));
+  EXPECT_TRUE(
+      refuses(reading(list("a", "<Parameter name='Verbosity' type='int' value='0'>" + tolerance + "</Parameter>")),
+              {"holds others"}));
+  for (const char* key : {"Solver Type", "Maximum Iterations"})
+    EXPECT_TRUE(refuses(reading(text(key, ":\nVerbosity: 0\n")), {key, "no value"}));
+  EXPECT_TRUE(refuses(reading("Implicit Residual Scaling: b\nResidual Scaling: None\n"),
+                      {"Implicit Residual Scaling", "one of"}));
+  EXPECT_TRUE(refuses(reading("Explicit Residual Scaling: Norm of RHS\nResidual Scaling: None\n"), {"differ"}));
+  EXPECT_TRUE(refuses(reading("Write Failed System: run#1/\n"), {"line 1", "# in a value"}));
+  EXPECT_TRUE(refuses(reading("Write Failed System: 'a # b'\nSolver Type: 'CG'\n"), {"line 1", "without a #"}));
 }
 
 HEDRA_TEST(SolversDecks, ASettingThatTheResidentMethodLacksSelectsTheStockOne) {
@@ -189,6 +225,8 @@ HEDRA_TEST(SolversDecks, AFailingSystemIsWrittenOutAndFailsTheSameWay) {
   std::ostringstream printed;
   Teuchos::writeParameterListToXmlOStream(Hedra::Deck(failing).effectiveSettings(*world()), printed);
   EXPECT_EQ(settingsOf(printed.str()).get<std::string>("Write Failed System"), prefix);
+  EXPECT_TRUE(
+      refuses([&] { Hedra::Solver<>(A, deck("CG").set("Write Failed System", "no such folder/")); }, {"cannot write"}));
 }
 
 HEDRA_TEST(SolversDecks, SettingsThatCrashOrHangTrilinosWorkOrAreRefused) {

@@ -119,6 +119,20 @@ HEDRA_TEST(SolversInterfaces, AThyraProgramSelectsHedraInItsDeck) {
       solver->solve(Thyra::NOTRANS, *right, Thyra::createVector(x).ptr()).message.find("HEDRA BICGSTAB: converged"),
       std::string::npos);
   EXPECT_LE(trueResidual(entries, b, gathered(*x)), 1e-10);
+
+  const auto B = Teuchos::rcp(new MultiVector(A->getRangeMap(), 2)),
+             X = Teuchos::rcp(new MultiVector(A->getDomainMap(), 2));
+  B->getVectorNonConst(0)->putScalar(1);
+  B->getVectorNonConst(1)->putScalar(1e-20);
+  const auto both = solver->solve(Thyra::NOTRANS, *Thyra::createMultiVector(B), Thyra::createMultiVector(X).ptr(),
+                                  Teuchos::ptrFromRef(loose));
+  EXPECT_TRUE(both.solveStatus == Thyra::SOLVE_STATUS_CONVERGED && both.achievedTol <= 1e-3) << both.message;
+  EXPECT_LE(trueResidual(entries, Values(49, 1e-20), gathered(*X, 1)), 1e-3);
+
+  factory->getNonconstParameterList()->set("Solver Type", "GMRES");
+  Thyra::initializeOp<double>(*factory, Thyra::createConstLinearOp(RCP<const Tpetra::Operator<>>(A)), solver.ptr());
+  EXPECT_NE(solver->solve(Thyra::NOTRANS, *right, Thyra::createVector(x).ptr()).message.find("GMRES"),
+            std::string::npos);
 }
 #endif
 

@@ -161,6 +161,11 @@ HEDRA_TEST(SolversVerdict, APureNeumannProblemWithItsNullSpace) {
   const Solved inconsistent = solve(solver, A.getDomainMap(), b);
   EXPECT_TRUE(inconsistent.status == Status::Inconsistent && near(inconsistent.x, x, 1e-7)) << inconsistent;
   EXPECT_TRUE(refuses([&] { solver.setNullSpace(Vector(A.getDomainMap())); }, {"not zero"}));
+  Values offset = x;
+  for (double& value : offset) value += 5;
+  EXPECT_TRUE(near(solve(solver, A.getDomainMap(), entries.times(x), offset).x, x))
+      << "no iteration, and the old null space";
+  EXPECT_FALSE(solver.effectiveSettings().isParameter("Null Space"));
 }
 
 HEDRA_TEST(SolversVerdict, FlexibleGmresTakesAPreconditionerThatChanges) {

@@ -51,15 +51,27 @@ MultiVector rightHandSides(const Options& options, const FixedMatrix<>& A) {
   return b;
 }
 
+// Only the guess may be overwritten, and only by the solution.
+void checkOutputs(const Options& options) {
+  using Named = std::pair<const char*, std::optional<std::string>>;
+  std::vector<Named> others{{"matrix", options.matrix}, {"rhs", options.rhs}, {"deck", options.deck}};
+  for (const auto& [name, file] : {Named{"solution", options.solution}, {"history", options.history}}) {
+    if (file) Detail::requireWritable(*file);
+    for (const auto& [otherName, other] : others) {
+      if (file && other && !std::filesystem::is_other(*file) && Detail::fileBehind(*file) == Detail::fileBehind(*other))
+        throw Error(
+            Detail::text("--", name, " would overwrite ", *other, ", the file of --", otherName, ". Name another."));
+    }
+    others.insert(others.end(), {{name, file}, {"guess", options.guess}});
+  }
+}
+
 // A mistake in the deck or an output's name should not cost a long read or solve.
 void checkEarly(const Options& options, const Deck& deck, const RCP<const Comm>& comm, std::ostream& out) {
   const Teuchos::ParameterList settings = deck.effectiveSettings(*comm);
   if (options.settings && comm->getRank() == 0) Teuchos::writeParameterListToXmlOStream(settings, out);
   Detail::together(*comm, [&] {
-    for (const auto& output : {options.solution, options.history}) {
-      if (output && comm->getRank() == 0 && !std::filesystem::is_other(*output))
-        const Detail::ReplacingFile trial(*output);
-    }
+    if (comm->getRank() == 0) checkOutputs(options);
   });
 }
 

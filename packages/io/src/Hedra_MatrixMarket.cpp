@@ -75,13 +75,28 @@ Tpetra::MultiVector<Scalar, LO, GO, Node> readVectors(const std::string& path,
     }
     std::vector<std::vector<MarketEntry>> byColumn(content.columns);
     for (const MarketEntry& entry : content.entries) byColumn[entry.column].push_back(entry);
-    Tpetra::MultiVector<Scalar, LO, GO, Node> X(map, content.columns);
-    const GO first = map->getMinAllGlobalIndex();
+    using Map = Tpetra::Map<LO, GO, Node>;
+    const auto& comm = map->getComm();
+    const bool replicated = !map->isDistributed() && comm->getSize() > 1;
+    const GO first = hasGaps(*map) ? 0 : map->getMinAllGlobalIndex();
+    RCP<const Map> inFile = map;
+    if (replicated || hasGaps(*map))
+      inFile =
+          Teuchos::rcp(new Map(content.rows, replicated && comm->getRank() > 0 ? 0 : localSize(*map), first, comm));
+    Tpetra::MultiVector<Scalar, LO, GO, Node> X(inFile, content.columns);
     for (std::size_t j = 0; j < byColumn.size(); ++j) {
       const CooVector<Scalar, LO, GO, Node> list(
-          map, partOnDevice<GO, Node>(byColumn[j], [&](const MarketEntry& e) { return first + e.row; }));
+          inFile, partOnDevice<GO, Node>(byColumn[j], [&](const MarketEntry& e) { return first + e.row; }));
       list.fill(*X.getVectorNonConst(j), partOnDevice<Scalar, Node>(byColumn[j], std::mem_fn(&MarketEntry::value)));
     }
+    if (replicated) {
+      const auto everywhere =
+          hasGaps(*map) ? Teuchos::rcp(new const Map(content.rows, 0, comm, Tpetra::LocallyReplicated)) : map;
+      Tpetra::MultiVector<Scalar, LO, GO, Node> copies(everywhere, content.columns);
+      copies.doImport(X, Tpetra::Import<LO, GO, Node>(inFile, everywhere), Tpetra::INSERT);
+      X = copies;
+    }
+    X.replaceMap(map);
     return X;
   });
 }

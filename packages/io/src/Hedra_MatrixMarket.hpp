@@ -20,7 +20,8 @@ template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO
 FixedMatrix<Scalar, LO, GO, Node> readMatrix(const std::string& path, const RCP<const Comm>& comm,
                                              const ReadProgress& progress = {});
 
-/// Reads a file's columns as vectors on a map, whose least index is the file's row 1.
+/// Reads a file's columns as vectors on a map, whose least index is the file's row 1. If the map's indices have gaps,
+/// rows are in the order of the ranks.
 template <class Scalar = DefaultScalar, class LO, class GO, class Node>
 Tpetra::MultiVector<Scalar, LO, GO, Node> readVectors(const std::string& path,
                                                       const RCP<const Tpetra::Map<LO, GO, Node>>& map);

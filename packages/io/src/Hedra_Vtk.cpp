@@ -10,6 +10,11 @@ namespace Hedra::Detail {
 namespace {
 
 std::string asXmlAttribute(const std::string& words) {
+  try {
+    std::ignore = std::filesystem::path(words).u32string();
+  } catch (const std::exception&) {
+    throw Error("A field's name is not in UTF-8, which a VTK file needs.");
+  }
   std::string escaped;
   for (const char c : words) {
     const bool control = c >= 0 && c < ' ';

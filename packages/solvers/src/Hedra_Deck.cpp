@@ -46,12 +46,20 @@ void checkValues(const Teuchos::XMLObject& list) {
     if (!child.hasAttribute("name")) continue;
     const std::string name = trimmed(child.getRequired("name"));
     child.addAttribute("name", name);
+    if (child.getTag() == "Parameter" && child.numChildren() > 0)
+      throw Error(
+          text("the <Parameter> \"", name, "\" holds others. Close it with \"/>\", or make it a <ParameterList>."));
     checkValues(child);
     if (child.hasAttribute("type") && child.hasAttribute("value")) {
       std::string value = trimmed(child.getRequired("value"));
       if (const auto type = types.find(child.getRequired("type")); type != types.end()) {
         value = text(std::setprecision(17), std::boolalpha,
                      withTypeOf(name, Teuchos::ParameterEntry(value), type->second).getAny());
+      } else if (isOneOf(child.getRequired("type"),
+                         {"short", "unsignedshort", "unsigned", "unsignedint", "long", "longint", "unsignedlong",
+                          "longlong", "longlongint", "unsignedlonglong"}) &&
+                 value.find_first_not_of("0123456789") != std::string::npos) {
+        value = text(withTypeOf(name, Teuchos::ParameterEntry(value), Teuchos::ParameterEntry(0)).getAny());
       }
       child.addAttribute("value", value);
     }
@@ -80,6 +88,15 @@ ParameterList parseXml(const std::string& content) {
   return Teuchos::XMLParameterListReader().toParameterList(root);
 }
 
+// Teuchos's parser stops at any byte outside ASCII, also in a comment. It takes every # for the start of one.
+std::string withoutComment(const std::string& line, int number) {
+  const std::size_t at = line.find('#');
+  if (at == std::string::npos) return line;
+  if (at > 0 && line[at - 1] != ' ' && line[at - 1] != '\t')
+    throw Error(text("line ", number, " has a # in a value. Put a space before a comment, or write the deck in XML."));
+  return line.substr(0, line.find_last_not_of(" \t#", at) + 1);
+}
+
 // Teuchos wants a YAML document to be one named list. Users also write the keys at the top, so all get a list around
 // them.
 ParameterList parseYaml(const std::string& content) {
@@ -89,8 +106,9 @@ ParameterList parseYaml(const std::string& content) {
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
+    line = withoutComment(line, number);
     const std::string bare = trimmed(line);
-    const bool isMarkup = bare.empty() || bare[0] == '#' || line[0] == '%' || bare == "---" || bare == "...";
+    const bool isMarkup = bare.empty() || line[0] == '%' || bare == "---" || bare == "...";
     if (isMarkup) continue;
     wrapped += "  " + line + "\n";
     kept.emplace_back(number, bare);
@@ -106,7 +124,8 @@ ParameterList parseYaml(const std::string& content) {
                               (message.find("Got: NEWLINE") == std::string::npos ? 2 : 3);
     if (index >= kept.size()) throw;
     throw Error(text("line ", kept[index].first, " is not valid: ", kept[index].second.substr(0, 120),
-                     "\nWrite \"key: value\" in ASCII, and indent with spaces."));
+                     "\nWrite \"key: value\" in ASCII and without a #, indent with spaces, and quote a key that has a "
+                     "colon in it."));
   }
 }
 

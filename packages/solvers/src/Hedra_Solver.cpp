@@ -35,26 +35,36 @@ RCP<Preconditioner<S, LO, GO, N>> makePreconditioner(const OperatorRef<S, LO, GO
 template <class Scalar, class LO, class GO, class Node>
 struct Solver<Scalar, LO, GO, Node>::State {
   using Vector = Tpetra::Vector<Scalar, LO, GO, Node>;
+  using Frame = Detail::Frame<Scalar, LO, GO, Node>;
 
   State(const operator_ref& op, const Deck& deck)
       : A(op), comm(op->getDomainMap()->getComm()), settings(deck.loaded(*comm).list(), deck.name(), *comm) {}
 
   void use(const RCP<Preconditioner<Scalar, LO, GO, Node>>& M) {
+    frame = std::make_unique<Frame>(Detail::System<Scalar, LO, GO, Node>{A, M}, settings);
     if (!M.is_null() && settings.reusePreconditioner) M->setReuse(true);
-    frame.emplace(Detail::System<Scalar, LO, GO, Node>{A, M}, settings);
     stockPreconditioner = dynamic_cast<const StockPreconditioner<Scalar, LO, GO, Node>*>(M.get()) != nullptr;
   }
 
-  void addToNullSpace(Vector v) {
+  static void addToBasis(std::vector<Vector>& basis, Vector v) {
     const Scalar before = norm2(v).value();
-    Detail::projectOut(nullSpace, v);
-    Detail::projectOut(nullSpace, v);
+    Detail::projectOut(basis, v);
+    Detail::projectOut(basis, v);
     const Scalar after = norm2(v).value();
     if (!(after > std::sqrt(std::numeric_limits<Scalar>::epsilon()) * before)) {
       throw Error("The vectors of a null space must be finite, not zero, and independent of each other.");
     }
     v.scale(1 / after);
-    nullSpace.push_back(v);
+    basis.push_back(v);
+  }
+
+  Teuchos::ParameterList asDeck() const {
+    Teuchos::ParameterList deck = settings.asDeck();
+    for (const char* key : {"Preconditioner Type", "Ifpack2", "MueLu"}) {
+      if (callersPreconditioner) deck.remove(key, false);
+    }
+    if (callersNullSpace) deck.remove("Null Space");
+    return deck;
   }
 
   void writeFailedSystem(const multivector_type& b, const multivector_type& start, const Tolerances& tolerances) const {
@@ -62,7 +72,7 @@ struct Solver<Scalar, LO, GO, Node>::State {
     Detail::writeMarket(prefix + "A.mtx", *A.crsMatrix());
     Detail::writeMarket(prefix + "b.mtx", b);
     Detail::writeMarket(prefix + "x0.mtx", start);
-    Teuchos::ParameterList deck = settings.asDeck();
+    Teuchos::ParameterList deck = asDeck();
     deck.remove("Write Failed System");
     deck.set("Convergence Tolerance", tolerances.relative.value_or(settings.tolerance));
     deck.set("Absolute Tolerance", tolerances.absolute.value_or(settings.absoluteTolerance));
@@ -73,14 +83,17 @@ struct Solver<Scalar, LO, GO, Node>::State {
       file.commit();
       std::cerr << "Hedra: the solve failed. To repeat it: hedra-solve --matrix=" << prefix << "A.mtx --rhs=" << prefix
                 << "b.mtx --guess=" << prefix << "x0.mtx --deck=" << prefix << "deck.xml\n";
+      if (callersPreconditioner || callersSource || callersNullSpace)
+        std::cerr << "Hedra: these files lack the preconditioner or the null space that the program gave the solver.\n";
     });
   }
 
   operator_ref A;
   RCP<const Comm> comm;
   Detail::Settings settings;
-  std::optional<Detail::Frame<Scalar, LO, GO, Node>> frame;
+  std::unique_ptr<Frame> frame;
   bool stockPreconditioner = false;
+  bool callersPreconditioner = false, callersSource = false, callersNullSpace = false;  // which no deck can give
   std::vector<Vector> nullSpace;
   Monitor monitor;
   Detail::LazyVector<multivector_type> guess{"Hedra::initial guess"};
@@ -106,11 +119,16 @@ Solver<Scalar, LO, GO, Node>::Solver(const operator_ref& A, const Deck& deck, co
       throw Error(
           "\"Write Failed System\" needs the entries of a matrix, but the operator is matrix-free. Remove the key.");
     }
+    together(comm, [&] {
+      if (!settings.failedSystemPrefix.empty() && comm.getRank() == 0)
+        requireWritable(settings.failedSystemPrefix + "A.mtx");
+    });
     state_->use(makePreconditioner(P, settings.preconditioner));
+    state_->callersSource = &*P != &*A;
     if (settings.constantNullSpace) {
       auto ones = workVector<typename State::Vector>("Hedra::null space", A->getDomainMap());
       ones.putScalar(1);
-      state_->addToNullSpace(ones);
+      State::addToBasis(state_->nullSpace, ones);
     }
   });
   for (const std::string& warning : settings.warnings) {
@@ -129,6 +147,7 @@ void Solver<Scalar, LO, GO, Node>::setPreconditioner(const operator_ref& M) {
     });
     state_->use(own);
   });
+  state_->callersPreconditioner = true;
 }
 
 template <class Scalar, class LO, class GO, class Node>
@@ -136,10 +155,11 @@ void Solver<Scalar, LO, GO, Node>::setNullSpace(const multivector_type& vectors)
   using namespace Detail;
   together(*state_->comm,
            [&] { requireMap(*vectors.getMap(), *state_->A->getDomainMap(), "A null space", "the operator's map"); });
-  state_->nullSpace.clear();
-  for (std::size_t j = 0; j < vectors.getNumVectors(); ++j) {
-    state_->addToNullSpace(typename State::Vector(*vectors.getVector(j), Teuchos::Copy));
-  }
+  std::vector<typename State::Vector> basis;
+  for (std::size_t j = 0; j < vectors.getNumVectors(); ++j)
+    State::addToBasis(basis, typename State::Vector(*vectors.getVector(j), Teuchos::Copy));
+  state_->nullSpace = std::move(basis);
+  state_->callersNullSpace = true;
 }
 
 template <class Scalar, class LO, class GO, class Node>
@@ -156,15 +176,21 @@ Result Solver<Scalar, LO, GO, Node>::solve(const multivector_type& b, multivecto
         state_->settings.failedSystemPrefix.empty() ? nullptr : &state_->guess.on(x.getMap(), x.getNumVectors());
     if (guess != nullptr) update(*guess, 1, x, 0);
     Result result = state_->frame->solve(b, x, tolerances, state_->nullSpace, state_->monitor);
-    if (guess != nullptr && !result.converged())
+    if (guess == nullptr || result.converged()) return result;
+    // The verdict matters more than the files.
+    try {
       state_->writeFailedSystem(Detail::overlap(b, x) ? *guess : b, *guess, tolerances);
+    } catch (const Error& error) {
+      if (state_->comm->getRank() == 0)
+        std::cerr << "Hedra: the solve failed, and was not saved: " << error.what() << '\n';
+    }
     return result;
   });
 }
 
 template <class Scalar, class LO, class GO, class Node>
 Teuchos::ParameterList Solver<Scalar, LO, GO, Node>::effectiveSettings() const {
-  return state_->settings.asDeck();
+  return state_->asDeck();
 }
 
 template <class Scalar, class LO, class GO, class Node>

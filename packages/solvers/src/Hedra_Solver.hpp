@@ -37,7 +37,7 @@ class Solver {
   /// on the device, such as a shell, may be applied a few times after convergence.
   [[nodiscard]] Result solve(const multivector_type& b, multivector_type& x, const Tolerances& tolerances = {});
 
-  /// The settings in force, as a deck that gives them.
+  /// The settings in force, as a deck that gives them. It is silent on a preconditioner or null space of the caller's.
   Teuchos::ParameterList effectiveSettings() const;
 
   /// Whether the preconditioner is a StockPreconditioner, from Ifpack2 or MueLu, which may allocate and use the host.

@@ -50,35 +50,45 @@ struct ThyraSolver final : Thyra::LinearOpWithSolveBase<Scalar> {
       throw Error("Hedra's Thyra solver has no transposed solve, and measures residuals only.");
     const bool asks = !criteria.is_null() && !criteria->solveMeasureType.useDefault() &&
                       criteria->requestedTol != Thyra::SolveCriteria<Scalar>::unspecifiedTolerance();
-    const Scalar reference = asks ? referenceNorm(criteria->solveMeasureType.denominator, B, *X) : 0;
-    const Result result = solver->solve(*Extract::getConstTpetraMultiVector(Teuchos::rcpFromRef(B)),
-                                        *Extract::getTpetraMultiVector(Teuchos::rcpFromPtr(X)),
-                                        asks ? Tolerances{0, criteria->requestedTol * reference} : Tolerances{});
+    const auto b = Extract::getConstTpetraMultiVector(Teuchos::rcpFromRef(B));
+    const auto x = Extract::getTpetraMultiVector(Teuchos::rcpFromPtr(X));
+    const Teuchos::Array<Scalar> references = asks ? referenceNorms(criteria->solveMeasureType.denominator, B, *X)
+                                                   : Teuchos::Array<Scalar>(B.domain()->dim());
     Thyra::SolveStatus<Scalar> status;
-    status.solveStatus = result.converged() ? Thyra::SOLVE_STATUS_CONVERGED : Thyra::SOLVE_STATUS_UNCONVERGED;
-    status.achievedTol = static_cast<Scalar>(reference > 0 ? result.residualNorm / reference : result.relativeResidual);
-    status.message = text(result.method, ": ", result);
+    status.solveStatus = Thyra::SOLVE_STATUS_CONVERGED;
+    status.achievedTol = 0;
+    int iterations = 0;
+    for (int j = 0; j < references.size(); ++j) {
+      const Result result = solver->solve(*b->getVector(j), *x->getVectorNonConst(j),
+                                          asks ? Tolerances{0, criteria->requestedTol * references[j]} : Tolerances{});
+      const auto achieved =
+          static_cast<Scalar>(references[j] > 0 ? result.residualNorm / references[j] : result.relativeResidual);
+      if (achieved > status.achievedTol || std::isnan(achieved)) status.achievedTol = achieved;
+      if (status.solveStatus == Thyra::SOLVE_STATUS_CONVERGED) status.message = text(result.method, ": ", result);
+      if (!result.converged()) status.solveStatus = Thyra::SOLVE_STATUS_UNCONVERGED;
+      iterations = std::max(iterations, result.iterations);
+    }
     status.extraParameters = Teuchos::parameterList();
-    status.extraParameters->set("Iteration Count", result.iterations);
+    status.extraParameters->set("Iteration Count", iterations);
     return status;
   }
 
-  // What a requested tolerance is relative to; of several columns, the strictest that is not zero.
-  Scalar referenceNorm(Thyra::ESolveMeasureNormType denominator, const Vectors& B, const Vectors& X) const {
-    if (denominator == Thyra::SOLVE_MEASURE_ONE) return 1;
+  // What a requested tolerance is relative to, for each column.
+  Teuchos::Array<Scalar> referenceNorms(Thyra::ESolveMeasureNormType denominator, const Vectors& B,
+                                        const Vectors& X) const {
+    Teuchos::Array<Scalar> norms(B.domain()->dim(), 1);
+    if (denominator == Thyra::SOLVE_MEASURE_ONE) return norms;
     const RCP<Vectors> reference = B.clone_mv();
     if (denominator == Thyra::SOLVE_MEASURE_NORM_INIT_RESIDUAL) applyImpl(Thyra::NOTRANS, X, reference.ptr(), -1, 1);
-    Teuchos::Array<Scalar> norms(B.domain()->dim());
     reference->norms_2(norms());
-    Scalar least = 0;
-    for (const Scalar norm : norms) least = norm > 0 && (least == 0 || norm < least) ? norm : least;
-    return least;
+    return norms;
   }
 
   RCP<const Thyra::LinearOpSourceBase<Scalar>> source;
   RCP<const Thyra::PreconditionerBase<Scalar>> given;
   RCP<Thyra::PreconditionerBase<Scalar>> built;
   RCP<const Tpetra::Operator<Scalar, LO, GO, Node>> A, M;
+  Teuchos::ParameterList deck;
   mutable std::optional<Solver<Scalar, LO, GO, Node>> solver;
 };
 
@@ -147,12 +157,14 @@ class ThyraFactory final : public Thyra::LinearOpWithSolveFactoryBase<Scalar> {
     }
     const auto A = Product::Extract::getConstTpetraOperator(source->getOp());
     const auto M = side.is_null() ? Teuchos::null : Product::Extract::getConstTpetraOperator(side);
-    if (!product.solver || A != product.A || M != product.M) {
-      product.solver.emplace(A, deck_.is_null() ? Deck() : Deck(*deck_));
+    const Teuchos::ParameterList deck = deck_.is_null() ? Teuchos::ParameterList() : *deck_;
+    if (!product.solver || A != product.A || M != product.M || !Teuchos::haveSameValues(deck, product.deck)) {
+      Solver<Scalar, LO, GO, Node> solver(A, deck);
       if (!M.is_null())
-        product.solver->setPreconditioner(
-            CallersPreconditioner<Scalar, LO, GO, Node>(A->getDomainMap(), Teuchos::null, M));
+        solver.setPreconditioner(CallersPreconditioner<Scalar, LO, GO, Node>(A->getDomainMap(), Teuchos::null, M));
+      product.solver = std::move(solver);
     }
+    product.deck = deck;
     product.source = source;
     product.A = A;
     product.M = M;

@@ -35,7 +35,7 @@ class Walker {
   void solverList(const ParameterList& list) {
     for (const std::string& key : keysOf(list)) {
       if (key == "VerboseObject") continue;
-      if (list.isSublist(key)) {
+      if (list.isSublist(key) && !isAny(key, {"Solver Type", "Preconditioner Type"})) {
         solverSublist(key, list.sublist(key));
       } else if (key == "Linear Solver Type") {
         const std::string package = word(list, key);
@@ -71,6 +71,7 @@ class Walker {
   std::optional<ParameterList> muelu;
   std::map<std::string, ParameterList> methodLists;
   bool hasIfpack2 = false;
+  bool hasMenu = false;  // Stratimikos's list of preconditioners to choose from
 
  private:
   static std::string word(const ParameterList& list, const std::string& key) {
@@ -87,6 +88,7 @@ class Walker {
     } else if (findMethod(key)) {
       methodLists[key] = list;
     } else if (isAny(key, {"Linear Solver Types", "Preconditioner Types", "Solver Types"})) {
+      hasMenu |= key == "Preconditioner Types";
       // These also hold the settings of packages and methods that are not selected.
       for (const std::string& name : keysOf(list)) {
         const bool known = key == "Solver Types" || isAny(name, {"Belos", "Ifpack2", "MueLu"});
@@ -155,16 +157,44 @@ void choosePreconditioner(Walker& found, DeckParts& parts) {
   const auto chosen = found.choices.get<std::string>("Preconditioner Type", hasIfpack2    ? "Ifpack2"
                                                                             : found.muelu ? "MueLu"
                                                                                           : "None");
+  const auto ignore = [&](const char* what) {
+    if (!found.hasMenu)
+      parts.warnings.push_back(text(what, " ignored, as \"Preconditioner Type\" is \"", chosen, "\"."));
+  };
+  if (isOneOf(chosen, {"none", "muelu"}) && found.ifpack2.numParams() > 0) ignore("Ifpack2's keys are");
+  if (!isOneOf(chosen, {"muelu"}) && found.muelu && found.muelu->numParams() > 0) ignore("MueLu's keys are");
+  if (found.choices.isParameter("Prec Type") &&
+      !isOneOf(chosen, {"ifpack2", normalised(found.choices.get<std::string>("Prec Type"))}))
+    ignore("\"Prec Type\" is");
   if (normalised(chosen) == "none") return;
   parts.preconditioner =
       normalised(chosen) == "ifpack2" ? found.choices.get("Prec Type", typeOfKeys(found.ifpack2)) : chosen;
   parts.preconditionerKeys = normalised(chosen) == "muelu" ? found.muelu.value_or(ParameterList()) : found.ifpack2;
 }
 
+// The deck inside a Stratimikos deck that selects Hedra; null if there is none.
+const ParameterList* innerDeck(const ParameterList& deck) {
+  const bool selects = deck.isType<std::string>("Linear Solver Type") &&
+                       isOneOf(deck.get<std::string>("Linear Solver Type"), {"hedra"}) &&
+                       deck.isSublist("Linear Solver Types");
+  return selects && deck.sublist("Linear Solver Types").isSublist("Hedra")
+             ? &deck.sublist("Linear Solver Types").sublist("Hedra")
+             : nullptr;
+}
+
 }  // namespace
 
 DeckParts::DeckParts(const ParameterList& deck) {
   Walker found;
+  if (const ParameterList* inner = innerDeck(deck)) {
+    *this = DeckParts(ParameterList(*inner).setName("Hedra"));
+    ParameterList outer = deck;
+    outer.remove("Linear Solver Types");
+    found.solverList(outer);
+    for (const std::string& key : keysOf(found.bare)) put(methodKeys, key, found.bare.getEntry(key));
+    choosePreconditioner(found, *this);
+    return;
+  }
   if (findMethod(deck.name()) && !deck.isParameter("Solver Type")) found.choices.set("Solver Type", deck.name());
   if (deck.name() == "Ifpack2") {
     found.ifpack2List(deck);
@@ -174,6 +204,12 @@ DeckParts::DeckParts(const ParameterList& deck) {
     found.solverList(deck);
   }
   chooseMethod(found, *this);
+  const std::string hint = suggestion(deck.name(), methodNames());
+  if (!found.choices.isParameter("Solver Type") && found.methodLists.empty() && !hint.empty() &&
+      !isOneOf(deck.name(), {"hedra", "belos"})) {
+    warnings.push_back(
+        text("its list's name, \"", deck.name(), "\", is not that of a method, so ", method, " runs.", hint));
+  }
   choosePreconditioner(found, *this);
 }
 

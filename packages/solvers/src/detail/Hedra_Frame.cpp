@@ -48,6 +48,7 @@ class Frame<Scalar, LO, GO, Node>::Column {
         monitor_(monitor) {}
 
   Outcome solve(double relative, double absolute) {
+    projectOut(nullSpace_, x_);
     runPointwise<Node>(
         "Hedra::start solve", {}, reductionComm(*x_.getMap()), lengthOf(x_),
         StartPass<Scalar>{

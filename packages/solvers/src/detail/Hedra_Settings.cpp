@@ -1,6 +1,7 @@
 #include "detail/Hedra_Settings.hpp"
 
 #include <BelosTypes.hpp>
+#include <map>
 
 #include "Hedra_Config.hpp"
 #include "detail/Hedra_Collective.hpp"
@@ -13,6 +14,10 @@ namespace {
 using Teuchos::ParameterList;
 
 constexpr int longestResidentRestart = 1000;
+
+std::vector<std::string> scalingNames() {
+  return {"Norm of RHS", "Norm of Initial Residual", "Norm of Preconditioned Initial Residual", "None"};
+}
 
 // Every key that means something to some method or layout, for telling a misplaced key from a mistyped one.
 const ParameterList& allKeys() {
@@ -52,12 +57,16 @@ const ParameterList& allKeys() {
 
 // Belos's three keys for the scaling become one, and its enumerations become numbers.
 void unifySpellings(ParameterList& keys) {
+  std::map<std::string, std::string> given;
   std::string scaling;
   for (const char* key : {"Implicit Residual Scaling", "Residual Scaling", "Explicit Residual Scaling"}) {
     if (!keys.isParameter(key)) continue;
-    scaling = Teuchos::getValue<std::string>(withTypeOf(key, keys.getEntry(key), Teuchos::ParameterEntry(scaling)));
+    keys.setEntry(key, withTypeOf(key, keys.getEntry(key), Teuchos::ParameterEntry(scaling)));
+    given[key] = scaling = scalingNames()[choice(keys, key, scalingNames())];
     keys.remove(key);
   }
+  if (const auto plain = given.find("Residual Scaling"); plain != given.end() && plain->second != scaling)
+    throw Error("\"Residual Scaling\" and \"Explicit Residual Scaling\" differ. Keep one.");
   if (!scaling.empty()) keys.set("Residual Scaling", scaling);
   if (keys.isType<Belos::MsgType>("Verbosity"))
     keys.set("Verbosity", static_cast<int>(keys.get<Belos::MsgType>("Verbosity")));
@@ -169,10 +178,8 @@ void Settings::takeOwnKeys(const ParameterList& keys) {
   maxRestarts = keys.get<int>("Maximum Restarts");
   verbosity = within(keys, "Verbosity", 0);
   outputFrequency = keys.get<int>("Output Frequency");
-  scaling =
-      std::array{Scaling::RightHandSide, Scaling::InitialResidual, Scaling::InitialResidual, Scaling::None}[choice(
-          keys, "Residual Scaling",
-          {"Norm of RHS", "Norm of Initial Residual", "Norm of Preconditioned Initial Residual", "None"})];
+  scaling = std::array{Scaling::RightHandSide, Scaling::InitialResidual, Scaling::InitialResidual,
+                       Scaling::None}[choice(keys, "Residual Scaling", scalingNames())];
   leftSide = choice(keys, "Preconditioner Side", {"Right", "Left"}) == 1;
   constantNullSpace = choice(keys, "Null Space", {"None", "Constant"}) == 1;
   reusePreconditioner = keys.get<bool>("Reuse Preconditioner");
