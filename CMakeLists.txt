@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.23)
+cmake_minimum_required(VERSION 4.4)
 set(hedra_cmake_version ${CMAKE_MINIMUM_REQUIRED_VERSION}) # Finding Trilinos overwrites that variable.
 project(
   Hedra

@@ -31,6 +31,7 @@ function(hedra_add_package name)
     PROPERTIES EXPORT_NAME ${name}
                VERSION ${PROJECT_VERSION}
                SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  # The nvcc_wrapper of Trilinos 13.2 takes no later standard. Other compilers keep their default, if that is later.
   target_compile_features(hedra_${name} PUBLIC cxx_std_17)
   target_include_directories(hedra_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/src>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/hedra>)

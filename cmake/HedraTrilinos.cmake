@@ -1,4 +1,5 @@
 # Finds Trilinos, for Hedra's own build and for projects that use an installed Hedra.
+include(CheckCXXSymbolExists)
 
 # Makes the imported target Hedra::trilinos_<package>, which stands for one package of Trilinos in any version.
 function(hedra_import_trilinos_package package)
@@ -24,6 +25,10 @@ function(hedra_import_trilinos_package package)
     target_link_libraries(${target} INTERFACE ${${package}_LIBRARIES})
   endif()
   target_link_libraries(${target} INTERFACE MPI::MPI_CXX)
+  # Kokkos Kernels 3.4 has a mistake in a template that nobody instantiates, and GCC refuses those since version 15.
+  if(Trilinos_VERSION VERSION_LESS 16.1 AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
+    target_compile_options(${target} INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-template-body>)
+  endif()
 endfunction()
 
 # Fails with advice if the compiler or its flags cannot build this Trilinos's kernels.
@@ -38,9 +43,15 @@ function(hedra_check_trilinos)
   if(HEDRA_TRILINOS_CHECKED)
     return()
   endif()
+  # nvcc accepts no GCC this new as its host compiler.
+  check_cxx_symbol_exists(__CUDACC__ "" HEDRA_COMPILER_IS_NVCC)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16 AND NOT HEDRA_COMPILER_IS_NVCC)
+    message(FATAL_ERROR "Hedra needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                        "Set CMAKE_CXX_COMPILER to a newer one, in a fresh build folder.")
+  endif()
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
   try_compile(
-    compiles "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/HedraCheck" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/HedraCheck.cpp"
+    compiles SOURCES "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/HedraCheck.cpp" NO_CACHE
     LINK_LIBRARIES Hedra::trilinos_Tpetra
     CXX_STANDARD 17
     OUTPUT_VARIABLE log)

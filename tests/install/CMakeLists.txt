@@ -19,7 +19,7 @@ foreach(way prefix archive fetch advice)
     COMMAND
       ${CMAKE_COMMAND} -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
       -DGENERATOR=${CMAKE_GENERATOR} -DOTHER_KIND_IS_SHARED=$<NOT:$<BOOL:${BUILD_SHARED_LIBS}>>
-      -DTRILINOS=${Trilinos_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/Run.cmake)
+      -DTRILINOS=${Trilinos_DIR} -DNVCC=${HEDRA_COMPILER_IS_NVCC} -P ${CMAKE_CURRENT_SOURCE_DIR}/Run.cmake)
   set_tests_properties(install.${way} PROPERTIES LABELS install TIMEOUT 1500 ENVIRONMENT "${HEDRA_TEST_ENVIRONMENT}")
 endforeach()
 # These work in one folder, so that a compiler cache serves the second.

@@ -1,5 +1,5 @@
 # One install test, chosen by WAY.
-cmake_minimum_required(VERSION 3.23)
+cmake_minimum_required(VERSION 4.4)
 
 string(REGEX REPLACE "prefix|archive" installed work ${WAY})
 set(work ${CMAKE_CURRENT_BINARY_DIR}/${work})
@@ -92,4 +92,8 @@ elseif(WAY STREQUAL "advice")
   expect_refusal("needs the Trilinos package Ifpack2.* -DTrilinos_ENABLE_Ifpack2=ON" -S ${SOURCE} ${mock})
   mock_trilinos(16.0 Ifpack2)
   expect_refusal("cannot build a kernel .* -DCMAKE_CXX_COMPILER=.* nvcc_wrapper" -S ${SOURCE} ${mock})
+  if(NOT NVCC)
+    file(WRITE ${work}/Old.cmake "set(CMAKE_CXX_COMPILER_ID GNU)\nset(CMAKE_CXX_COMPILER_VERSION 15.1)\n")
+    expect_refusal("needs GCC 16 or later, but .* is 15.1" -S ${SOURCE} ${mock} -DCMAKE_PROJECT_INCLUDE=${work}/Old.cmake)
+  endif()
 endif()

@@ -1,5 +1,5 @@
 # A project outside Hedra, which builds the source file in PROGRAM.
-cmake_minimum_required(VERSION 3.23)
+cmake_minimum_required(VERSION 4.4)
 project(User LANGUAGES CXX)
 
 if(HEDRA_URL)
