@@ -23,7 +23,7 @@ class [[nodiscard]] CooBatches {
       : plan_(std::move(plan)), comm_(std::move(comm)), exec_(exec), targets_(targets), finish_(std::move(finish)) {}
 
   /// A fill can be moved, but not copied.
-  CooBatches(CooBatches&&) = default;
+  CooBatches(CooBatches&&) noexcept = default;
 
   /// Local. The next values of the list, on the device. Kernels on the same instance may overwrite them afterwards.
   void add(const DeviceSpan<const Scalar, Node>& values);

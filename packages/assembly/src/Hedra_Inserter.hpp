@@ -197,7 +197,7 @@ class OpenFill {
       : OpenFill(A, &b, sync, combine, exec) {}
 
   /// A fill can be moved, but not copied.
-  OpenFill(OpenFill&&) = default;
+  OpenFill(OpenFill&&) noexcept = default;
 
   /// The handle for kernels. It is valid until close().
   Inserter<Scalar, LO, GO, Node> inserter() const;
