@@ -49,18 +49,29 @@ void rowByRowTimes(const Tiles& graph, const Tile& tile, const Scalar* values, c
   }
 }
 
-// Consecutive rows of one shape read x consecutively, so they go through the vector unit together.
+// Consecutive rows of one shape read x consecutively, so they go through the vector unit together. Their values are
+// loaded a register at a time and transposed, which gets more of the memory's bandwidth than loads of one value do.
 template <int lanes, class Scalar>
 void lanesTimes(const Scalar* values, const int* shape, std::ptrdiff_t length, const Scalar* x, Scalar* sums) {
-  Scalar sum[lanes] = {};
-  const Scalar* xs = x;
-  for (std::ptrdiff_t k = 0; k < length; ++k) {
-    xs = x + shape[k];
+  using R = Register<Scalar>;
+  typename R::Type sum[lanes / R::lanes] = {};
+  const auto add = [&](std::ptrdiff_t k, const auto& valueOfRow) {
     prefetch(values + k * lanes, streamAhead);
-    for (int l = 0; l < lanes; ++l) sum[l] += values[l * length + k] * xs[l];
+    for (int first = 0; first < lanes; first += R::lanes) {
+      typename R::Type factors{};
+      for (int l = 0; l < R::lanes; ++l) factors[l] = valueOfRow(first + l);
+      sum[first / R::lanes] += factors * R::at(x + shape[k] + first);
+    }
+  };
+  std::ptrdiff_t k = 0;
+  for (; k + R::lanes <= length; k += R::lanes) {
+    typename R::Type rows[lanes];
+    for (int l = 0; l < lanes; ++l) rows[l] = R::at(values + l * length + k);
+    for (int u = 0; u < R::lanes; ++u) add(k + u, [&](int l) { return rows[l][u]; });
   }
-  prefetch(xs, streamAhead / 4);  // no earlier row has read the last column
-  for (int l = 0; l < lanes; ++l) sums[l] = sum[l];
+  for (; k < length; ++k) add(k, [&](int l) { return values[l * length + k]; });
+  if (length > 0) prefetch(x + shape[length - 1], streamAhead / 4);  // no earlier row has read the last column
+  std::memcpy(sums, sum, sizeof sum);
 }
 
 // Where the rows that follow row t and have its shape end.
