@@ -34,6 +34,40 @@ HEDRA_TEST(AssemblyMatrix, O4ApplyEqualsTheReferenceOnEveryKindOfGraph) {
   }
 }
 
+// Tpetra keeps rows in the order given if it is told that they are not sorted.
+RCP<Tpetra::CrsMatrix<>> withRowsReversed(const Tpetra::CrsMatrix<>& A) {
+  const auto local = A.getLocalMatrixDevice();
+  const Teuchos::ArrayRCP<std::size_t> offsets(local.numRows() + 1, 0);
+  const Teuchos::ArrayRCP<int> columns(local.nnz());
+  const Teuchos::ArrayRCP<double> values(local.nnz());
+  const auto onHost = [](const auto& view) { return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view); };
+  const auto starts = onHost(local.graph.row_map);
+  const auto sortedColumns = onHost(local.graph.entries);
+  const auto sortedValues = onHost(local.values);
+  for (int r = 0; r < local.numRows(); ++r) {
+    offsets[r + 1] = starts(r + 1);
+    std::reverse_copy(sortedColumns.data() + starts(r), sortedColumns.data() + starts(r + 1),
+                      columns.get() + starts(r));
+    std::reverse_copy(sortedValues.data() + starts(r), sortedValues.data() + starts(r + 1), values.get() + starts(r));
+  }
+  const auto reversed =
+      Teuchos::rcp(new Tpetra::CrsMatrix<>(A.getRowMap(), A.getColMap(), offsets, columns, values,
+                                           Teuchos::parameterList(ParameterList().set("sorted", false))));
+  reversed->expertStaticFillComplete(A.getDomainMap(), A.getRangeMap());
+  return reversed;
+}
+
+HEDRA_TEST(AssemblyMatrix, AnAdoptedMatrixMayHaveUnsortedRows) {
+  for (const Sparse& expected : everyKindOfGraph()) {
+    const Hedra::FixedMatrix<> A(withRowsReversed(*expected.stock(evenMap(expected.rows), evenMap(expected.columns))));
+    EXPECT_TRUE(actsLike(A, expected)) << expected.rows;
+    if (expected.rows != expected.columns) continue;
+    Vector diagonal(A.getRangeMap());
+    EXPECT_TRUE(A.copyDiagonalBlocks(diagonal));
+    EXPECT_TRUE(near(diagonal, expected.diagonal())) << expected.rows;
+  }
+}
+
 // On a GPU, the number of tiles decides how many columns go through a tile together.
 HEDRA_TEST(AssemblyMatrix, EachOfManyColumnsGetsTpetrasProduct) {
   for (const Sparse& entries : {Sparse::random(700, 4200, 2, true), Sparse::tridiagonal(40000),

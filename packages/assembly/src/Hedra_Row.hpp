@@ -30,7 +30,8 @@ KOKKOS_FORCEINLINE_FUNCTION auto globalOf(const LocalMap& map, int index) {
 
 }  // namespace Detail
 
-/// One row of a matrix, inside a kernel. Take it by value. Its entries are in the order of their local columns.
+/// One row of a matrix, inside a kernel. Take it by value. Its entries are in the graph's order, which is that of their
+/// local columns unless Tpetra was given unsorted arrays.
 template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
           class Node = DefaultNode>
 class Row {

@@ -55,6 +55,16 @@ const Groups<std::uint64_t, Node>& GraphState<LO, GO, Node>::transposed() {
   return transposed_;
 }
 
+template <class LO, class GO, class Node>
+const std::vector<ColumnBand>& GraphState<LO, GO, Node>::bands() {
+  using Exec = typename Node::execution_space;
+  if (!bands_) {
+    bands_ = isGpu<Exec> ? std::vector<ColumnBand>()
+                         : columnBands(analysis.view(), analysis.tiles(), entries(), Pieces(Exec(), columns->size()));
+  }
+  return *bands_;
+}
+
 #define HEDRA_INSTANCE(LO, GO, N) template class GraphState<LO, GO, N>;
 HEDRA_INSTANTIATE_LGN
 #undef HEDRA_INSTANCE

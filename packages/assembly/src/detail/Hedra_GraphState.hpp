@@ -1,6 +1,9 @@
 #pragma once
 // What all copies of a FixedGraph, and all matrices on it, share.
 
+#include <optional>
+
+#include "detail/Hedra_ColumnBands.hpp"
 #include "detail/Hedra_ColumnSpace.hpp"
 #include "detail/Hedra_SharedRows.hpp"
 
@@ -23,6 +26,9 @@ class GraphState {
   const Groups<std::uint64_t, Node>& transposed();
   unsigned rowBits() const { return std::ilogb(rows() + 1.0) + 1; }
 
+  // Made on first use. A GPU has none.
+  const std::vector<ColumnBand>& bands();
+
   const RCP<const Graph> crs;
   const std::shared_ptr<ColumnSpace<LO, GO, Node>> columns;
   const std::shared_ptr<SharedRows<LO, GO, Node>> sharedRows;
@@ -34,6 +40,7 @@ class GraphState {
  private:
   RCP<const Comm> comm_;
   Groups<std::uint64_t, Node> transposed_;
+  std::optional<std::vector<ColumnBand>> bands_;
 };
 
 }  // namespace Hedra::Detail

@@ -1,6 +1,7 @@
 #pragma once
-// y = alpha A^T x + beta y, with each column's sum in the order of its rows and so without atomics. One thread goes
-// through the rows. Many threads gather a column each, through a list that takes 8 bytes an entry.
+// y = alpha A^T x + beta y, with each column's sum in the order of its rows and so without atomics. A CPU thread
+// goes through the rows that reach its band of columns. Where there are no bands, threads gather a column each, through
+// a list that takes 8 bytes an entry.
 
 #include "detail/Hedra_GroupSums.hpp"
 #include "detail/Hedra_MatrixState.hpp"
@@ -31,16 +32,25 @@ struct ColumnTerms {
 };
 
 template <class Scalar>
-void scatterRows(const Tiles graph, int tiles, const Scalar* values, const Scalar* x, Scalar alpha, Scalar* y,
-                 Scalar* ghosts, int owned) {
-  for (int n = 0; n < tiles; ++n) {
-    const Tile tile = graph.tiles[n];
+void scatterRows(const Tiles graph, const ColumnBand& band, const Scalar* values, const Scalar* x, Scalar alpha,
+                 Scalar* y, Scalar* ghosts, int owned) {
+  const Share mine = band.columns;
+  for (const ColumnBand::Visit visit : band.visits) {
+    const Tile tile = graph.tiles[visit.tile];
     const Scalar* v = values + tile.firstEntry;
     const int* columns = graph.columns + tile.firstEntry;
-    const auto scatter = [&](const auto& target) {
-      std::ptrdiff_t k = 0;
-      for (int t = 0; t < tile.rows; ++t) {
-        const std::ptrdiff_t end = graph.end(tile, t);
+    const auto scatter = [&](auto inside) {
+      const auto target = [&](int column) -> Scalar& {
+        return inside || column < owned ? y[column] : ghosts[column - owned];
+      };
+      for (std::ptrdiff_t t = 0, start = 0, past = 0; t < tile.rows; ++t, start = past) {
+        past = graph.end(tile, static_cast<int>(t));
+        std::ptrdiff_t k = start, end = past;
+        if (!inside) {
+          prefetch(v + k, streamAhead);
+          while (k < end && columns[k] < mine.begin) ++k;
+          while (k < end && columns[end - 1] >= mine.end) --end;
+        }
         const Scalar factor = alpha * x[tile.firstRow + t];
         prefetch(columns + k, streamAhead / 2);
         for (constexpr int step = 4; k + step <= end; k += step) {
@@ -50,11 +60,7 @@ void scatterRows(const Tiles graph, int tiles, const Scalar* values, const Scala
         for (; k < end; ++k) target(columns[k]) += v[k] * factor;
       }
     };
-    if (tile.readsGhosts) {
-      scatter([&](int column) -> Scalar& { return column < owned ? y[column] : ghosts[column - owned]; });
-    } else {
-      scatter([&](int column) -> Scalar& { return y[column]; });
-    }
+    visit.inside ? scatter(std::true_type()) : scatter(std::false_type());
   }
 }
 
@@ -64,14 +70,18 @@ void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<
                         const Scalar* x, Scalar* y, Scalar alpha, Scalar beta) {
   GraphState<LO, GO, Node>& graph = A.graph.state();
   const int owned = graph.columns->owned(), length = localSize(*graph.columns->domainMap());
-  const bool alone = goesInOrder(exec);
-  const int first = alone ? 0 : owned;
+  const std::vector<ColumnBand>& bands = graph.bands();
+  const int first = bands.empty() ? owned : 0;
   forEach<Node>(
       "Hedra::scale", exec, length - first,
       KOKKOS_LAMBDA(int i) { y[first + i] = beta == 0 ? 0 : beta * y[first + i]; });
-  if (alone) {
+  if (!bands.empty()) {
+    const Scalar* values = A.read();
     std::fill_n(A.halo.ghosts(), graph.columns->size() - owned, 0);
-    scatterRows(graph.analysis.view(), graph.analysis.tiles(), A.read(), x, alpha, y, A.halo.ghosts(), owned);
+    Kokkos::parallel_for("Hedra::transposed apply",
+                         Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, bands.size()), [&](std::size_t b) {
+                           scatterRows(graph.analysis.view(), bands[b], values, x, alpha, y, A.halo.ghosts(), owned);
+                         });
   } else {
     const auto& columns = graph.transposed();
     sumGroups<Scalar, 1>("Hedra::transposed apply", exec, columns.offsets.data(), graph.columns->size(),
