@@ -48,7 +48,7 @@ HEDRA_TEST(AssemblyCoo, WholeOrInBatchesEqualsPlainSums) {
       for (int k = 0; k < repeats; ++k) all.emplace_back(at.first, at.second, value / repeats);
       if (seed > 0 && random() % 9 == 0) all.emplace_back(at.first, -1, 1e9);
     }
-    std::shuffle(all.begin(), all.end(), random);
+    if (seed % 3 != 1) std::shuffle(all.begin(), all.end(), random);  // CPU threads divide an ordered list
     const CooList list(all, seed);
     const auto rowMap = seed < 3 ? evenMap(300) : scatteredMap(300, seed);
     const Hedra::Coo<> coo(rowMap, Hedra::Detail::toDevice<Hedra::DefaultNode>("rows", list.rows), list.columns,

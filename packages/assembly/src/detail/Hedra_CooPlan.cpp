@@ -2,6 +2,7 @@
 
 #include "detail/Hedra_GroupSums.hpp"
 #include "detail/Hedra_Instantiate.hpp"
+#include "detail/Hedra_VectorKernels.hpp"
 
 namespace Hedra::Detail {
 namespace {
@@ -50,6 +51,29 @@ bool oneValueEach(const Groups<int, Node>& groups) {
              }) == groups.count();
 }
 
+TargetRange entriesOf(const std::int64_t* entryOf, int count) {
+  TargetRange range{count, INT_MAX, -1};
+  for (int i = 0; i < count; ++i) {
+    if (entryOf[i] < 0) continue;
+    range.least = smaller(range.least, static_cast<int>(entryOf[i]));
+    range.greatest = larger(range.greatest, static_cast<int>(entryOf[i]));
+  }
+  return range;
+}
+
+template <class Scalar>
+void addToBand(const Share mine, const int* entryOf, const Scalar* values, int count, const FillTargets<Scalar> to) {
+  constexpr int step = 64;
+  const unsigned width = mine.end - mine.begin;
+  for (int from = 0; from < count; from += step) {
+    prefetchRun(values + from, step, streamAhead);
+    prefetchRun(entryOf + from, step, streamAhead);
+    for (int i = from, past = smaller(from + step, count); i < past; ++i) {
+      if (static_cast<unsigned>(entryOf[i] - mine.begin) < width) to.entry(entryOf[i]) += values[i];
+    }
+  }
+}
+
 }  // namespace
 
 template <class Node>
@@ -58,6 +82,10 @@ CooPlan<Node>::CooPlan(const DeviceArray<const std::int64_t, Node>& entryOf, std
   if (entries >= INT_MAX) throw Error(text("COO assembly takes fewer than 2^31 entries on a rank, not ", entries, "."));
   const Groups<int, Node> groups = valuesByEntry<Node>(entryOf, entries);
   sources_ = groups.items;
+  const int size = static_cast<int>(size_);
+  bands_ = bandsOf<Exec>(entries_, divideUp(size, +run), size_, [&](int part) {
+    return entriesOf(entryOf.data() + std::ptrdiff_t{part} * run, smaller(+run, size - part * run));
+  });
   if (oneValueEach(groups)) return;
   starts_ = uninitialised<int, Node>("Hedra::COO starts", groups.offsets.size());
   Kokkos::deep_copy(Exec(), starts_, groups.offsets);
@@ -79,10 +107,11 @@ void CooPlan<Node>::sumAll(const Exec& exec, const Scalar* values, const FillTar
     return runPointwise<Node>("Hedra::COO", exec, nullptr, entries_,
                               PermutePass<Scalar>{{}, sources_.data(), values, targets, keep});
   }
-  if (goesInOrder(exec)) {
+  if (!bands_.empty()) {
     if (!keep) {
-      std::fill_n(targets.values, targets.ownEntries, 0);
-      std::fill_n(targets.shared, entries_ - targets.ownEntries, 0);
+      const int own = static_cast<int>(targets.ownEntries);
+      VectorKernels<Scalar, Node>::fill(exec, own, targets.values, 0);
+      VectorKernels<Scalar, Node>::fill(exec, entries_ - own, targets.shared, 0);
     }
     return addBatch(exec, 0, size_, values, targets);
   }
@@ -106,17 +135,15 @@ void CooPlan<Node>::addBatch(const Exec& exec, std::size_t first, std::size_t co
         });
   }
   const int *entryOf = entryOf_.data() + first, begin = static_cast<int>(first), end = static_cast<int>(first + count);
-  if (goesInOrder(exec)) {
-    constexpr int run = 64;
-    const FillTargets<Scalar> to = targets;
-    for (int from = 0; from < end - begin; from += smaller(run, end - begin - from)) {
-      prefetchRun(batch + from, run, streamAhead);
-      prefetchRun(entryOf + from, run, streamAhead);
-      for (int i = from, past = from + smaller(run, end - begin - from); i < past; ++i) {
-        if (entryOf[i] >= 0) to.entry(entryOf[i]) += batch[i];
+  if (!bands_.empty()) {
+    return forEachBand("Hedra::COO batch", exec, bands_, [&](const Band& band) {
+      auto visit = std::partition_point(band.visits.begin(), band.visits.end(),
+                                        [&](Band::Visit each) { return each.part < begin / run; });
+      for (; visit != band.visits.end() && visit->part * run < end; ++visit) {
+        const int from = larger(visit->part * run, begin), length = smaller(run - from % run, end - from);
+        addToBand(band.targets, entryOf + (from - begin), batch + (from - begin), length, targets);
       }
-    }
-    return;
+    });
   }
   // Of an entry's values in this batch, the first one's thread adds them all, in order.
   forEach<Node>(

@@ -1,8 +1,9 @@
 #pragma once
 // Sums a list of values into a matrix's or a vector's entries. Each entry gathers its values in the list's order, so
-// the result is reproducible and there are no atomics. A single thread gets the same sums by going down the list.
+// the result is reproducible and there are no atomics. CPU threads get the same sums by bands.
 // Bytes: 12 for each value, and 8 for each entry, or 12 if some entry has no value or several.
 
+#include "detail/Hedra_Bands.hpp"
 #include "detail/Hedra_MatrixState.hpp"
 
 namespace Hedra::Detail {
@@ -28,9 +29,11 @@ class CooPlan {
                 const FillTargets<Scalar>& targets);
 
  private:
+  static constexpr int run = 512;  // the values in each part of the list that bands_ refers to
   std::size_t size_;
   int entries_;
   DeviceArray<int, Node> sources_, starts_, entryOf_;  // starts_ is empty if each entry has exactly one value
+  std::vector<Band> bands_;
 };
 
 }  // namespace Hedra::Detail

@@ -14,7 +14,7 @@ template <class Kernel, class Exec>
 Strategy strategyFor(const Kernel& kernel, const Exec& exec) {
   if (kernel.strategy != Strategy::Default) return kernel.strategy;
   if (Kernel::form == ElementForm::Row) return Strategy::Gathered;
-  if (!isGpu<Exec>) return goesInOrder(exec) ? Strategy::Atomic : Strategy::Coloured;
+  if (!isGpu<Exec>) return exec.concurrency() == 1 ? Strategy::Atomic : Strategy::Coloured;
   return Kernel::form == ElementForm::Matrix && Kernel::size <= 8 ? Strategy::Gathered : Strategy::Coloured;
 }
 

@@ -19,6 +19,22 @@ EntryFinder<LO, GO, Node> finderOf(const Tpetra::CrsGraph<LO, GO, Node>& graph, 
           shared};
 }
 
+TargetRange columnsOf(const Tiles& graph, const Tile& tile) {
+  if (tile.entries == 0) return {0, 0, -1};
+  const int* columns = graph.columns + tile.firstEntry;
+  const auto [least, greatest] = std::minmax_element(columns, columns + tile.entries);
+  return {tile.entries, *least, *greatest};
+}
+
+// Tpetra allows rows that do not.
+bool rowsAscend(const Tiles& graph, const Tile& tile) {
+  const int* columns = graph.columns + tile.firstEntry;
+  for (int t = 0, start = 0; t < tile.rows; start = graph.end(tile, t++)) {
+    if (!std::is_sorted(columns + start, columns + graph.end(tile, t))) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 template <class LO, class GO, class Node>
@@ -56,12 +72,17 @@ const Groups<std::uint64_t, Node>& GraphState<LO, GO, Node>::transposed() {
 }
 
 template <class LO, class GO, class Node>
-const std::vector<ColumnBand>& GraphState<LO, GO, Node>::bands() {
-  using Exec = typename Node::execution_space;
-  if (!bands_) {
-    bands_ = isGpu<Exec> ? std::vector<ColumnBand>()
-                         : columnBands(analysis.view(), analysis.tiles(), entries(), Pieces(Exec(), columns->size()));
-  }
+const std::vector<Band>& GraphState<LO, GO, Node>::bands() {
+  if (bands_) return *bands_;
+  const Tiles graph = analysis.view();
+  bands_ = bandsOf<typename Node::execution_space>(columns->size(), analysis.tiles(), entries(),
+                                                   [&](int n) { return columnsOf(graph, graph.tiles[n]); });
+  const auto cannotBeCut = [&](Band::Visit visit) {
+    return visit.shared && !rowsAscend(graph, graph.tiles[visit.part]);
+  };
+  if (std::any_of(bands_->begin(), bands_->end(),
+                  [&](const Band& band) { return std::any_of(band.visits.begin(), band.visits.end(), cannotBeCut); }))
+    bands_->clear();
   return *bands_;
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "detail/Hedra_ColumnBands.hpp"
+#include "detail/Hedra_Bands.hpp"
 #include "detail/Hedra_ColumnSpace.hpp"
 #include "detail/Hedra_SharedRows.hpp"
 
@@ -26,8 +26,8 @@ class GraphState {
   const Groups<std::uint64_t, Node>& transposed();
   unsigned rowBits() const { return std::ilogb(rows() + 1.0) + 1; }
 
-  // Made on first use. A GPU has none.
-  const std::vector<ColumnBand>& bands();
+  // Of the columns, with tiles as the parts. A row of a shared tile has ascending columns. Made on first use.
+  const std::vector<Band>& bands();
 
   const RCP<const Graph> crs;
   const std::shared_ptr<ColumnSpace<LO, GO, Node>> columns;
@@ -40,7 +40,7 @@ class GraphState {
  private:
   RCP<const Comm> comm_;
   Groups<std::uint64_t, Node> transposed_;
-  std::optional<std::vector<ColumnBand>> bands_;
+  std::optional<std::vector<Band>> bands_;
 };
 
 }  // namespace Hedra::Detail

@@ -32,11 +32,11 @@ struct ColumnTerms {
 };
 
 template <class Scalar>
-void scatterRows(const Tiles graph, const ColumnBand& band, const Scalar* values, const Scalar* x, Scalar alpha,
-                 Scalar* y, Scalar* ghosts, int owned) {
-  const Share mine = band.columns;
-  for (const ColumnBand::Visit visit : band.visits) {
-    const Tile tile = graph.tiles[visit.tile];
+void scatterRows(const Tiles graph, const Band& band, const Scalar* values, const Scalar* x, Scalar alpha, Scalar* y,
+                 Scalar* ghosts, int owned) {
+  const Share mine = band.targets;
+  for (const Band::Visit visit : band.visits) {
+    const Tile tile = graph.tiles[visit.part];
     const Scalar* v = values + tile.firstEntry;
     const int* columns = graph.columns + tile.firstEntry;
     const auto scatter = [&](auto inside) {
@@ -60,7 +60,7 @@ void scatterRows(const Tiles graph, const ColumnBand& band, const Scalar* values
         for (; k < end; ++k) target(columns[k]) += v[k] * factor;
       }
     };
-    visit.inside ? scatter(std::true_type()) : scatter(std::false_type());
+    visit.shared || tile.readsGhosts ? scatter(std::false_type()) : scatter(std::true_type());
   }
 }
 
@@ -70,7 +70,7 @@ void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<
                         const Scalar* x, Scalar* y, Scalar alpha, Scalar beta) {
   GraphState<LO, GO, Node>& graph = A.graph.state();
   const int owned = graph.columns->owned(), length = localSize(*graph.columns->domainMap());
-  const std::vector<ColumnBand>& bands = graph.bands();
+  const std::vector<Band>& bands = graph.bands();
   const int first = bands.empty() ? owned : 0;
   forEach<Node>(
       "Hedra::scale", exec, length - first,
@@ -78,10 +78,9 @@ void multiplyTransposed(const typename Node::execution_space& exec, MatrixState<
   if (!bands.empty()) {
     const Scalar* values = A.read();
     std::fill_n(A.halo.ghosts(), graph.columns->size() - owned, 0);
-    Kokkos::parallel_for("Hedra::transposed apply",
-                         Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, bands.size()), [&](std::size_t b) {
-                           scatterRows(graph.analysis.view(), bands[b], values, x, alpha, y, A.halo.ghosts(), owned);
-                         });
+    forEachBand("Hedra::transposed apply", exec, bands, [&](const Band& band) {
+      scatterRows(graph.analysis.view(), band, values, x, alpha, y, A.halo.ghosts(), owned);
+    });
   } else {
     const auto& columns = graph.transposed();
     sumGroups<Scalar, 1>("Hedra::transposed apply", exec, columns.offsets.data(), graph.columns->size(),

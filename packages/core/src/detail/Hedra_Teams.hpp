@@ -131,12 +131,6 @@ KOKKOS_FUNCTION constexpr T divideUp(T a, U b) {
   return a / b + (a % b != 0 ? 1 : 0);
 }
 
-// Whether one thread does all the work, so that it can scatter sums in order where many threads must gather them.
-template <class Exec>
-bool goesInOrder(const Exec& exec) {
-  return !isGpu<Exec> && exec.concurrency() == 1;
-}
-
 struct Share {
   int begin, end;
 };
