@@ -6,7 +6,7 @@
 
 int main(int argc, char** argv) {
   Tpetra::ScopeGuard trilinos(&argc, &argv);
-  const int n = argc > 1 ? std::atoi(argv[1]) : 100;
+  const int n = argc > 1 ? std::stoi(argv[1]) : 100;
   const auto map = Teuchos::rcp(new Tpetra::Map<>(n, 0, Tpetra::getDefaultComm()));
 
   std::vector<long> offsets{0}, columns;  // this rank's rows, with global columns

@@ -29,13 +29,13 @@ using Teuchos::RCP;
 
 // Whether an argument is a whole number.
 inline bool isSize(const std::string& argument) {
-  return argument.find_first_not_of("0123456789") == std::string::npos;
+  return !argument.empty() && argument.find_first_not_of("0123456789") == std::string::npos;
 }
 
 // The first whole number on the command line, if there is one, and at least 2.
 inline int sizeArgument(int argc, char** argv, int otherwise) {
   for (int i = 1; i < argc; ++i)
-    if (isSize(argv[i])) return std::max(std::atoi(argv[i]), 2);
+    if (isSize(argv[i])) return std::max(std::stoi(argv[i]), 2);
   return otherwise;
 }
 

@@ -80,7 +80,7 @@ void Run::report(const std::string& variant, double seconds, double bytes, const
       for (const auto& [key, value] : figures)
         line << "  " << key << '=' << std::defaultfloat << std::setprecision(3) << value;
     }
-    if (comm->getRank() == 0) std::cout << line.str() << std::endl;
+    if (comm->getRank() == 0) std::cout << line.str() << '\n' << std::flush;
   }
 }
 

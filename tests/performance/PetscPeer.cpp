@@ -64,6 +64,7 @@ std::vector<Timing> petscApply(const Run& run, Hedra::FixedMatrix<>& A, const Mu
   Petsc petsc(A);
   const MultiVector theirs(Y.getMap(), Y.getNumVectors());
   std::vector<std::pair<Vec, Vec>> columns;
+  columns.reserve(X.getNumVectors());
   for (std::size_t j = 0; j < X.getNumVectors(); ++j) columns.emplace_back(petsc.wrap(X, j), petsc.wrap(theirs, j));
   const double seconds = run.seconds([&] {
     for (const auto& [x, y] : columns) require(MatMult(petsc.A, x, y));

@@ -43,11 +43,11 @@ bool isOneOf(std::string_view name, std::initializer_list<std::string_view> name
 
 std::optional<double> parseNumber(std::string_view text) {
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
-  const char* end = text.data() + text.size();
   double value = 0;
-  const auto [stop, problem] = std::from_chars(text.data(), end, value);
+  const auto [stop, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (problem == std::errc::invalid_argument) return std::nullopt;
-  if (stop == end) return problem == std::errc() ? value : std::strtod(std::string(text).c_str(), nullptr);
+  if (stop == text.data() + text.size())
+    return problem == std::errc() ? value : std::strtod(std::string(text).c_str(), nullptr);
   if (*stop != 'D' && *stop != 'd') return std::nullopt;
   std::string spelled(text);
   spelled[stop - text.data()] = 'e';
