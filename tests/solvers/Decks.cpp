@@ -50,6 +50,10 @@ HEDRA_TEST(SolversDecks, EveryLayoutAndSpellingMeansTheSame) {
                           xml("relaxation: sweeps", "string", "2")),
        ""},
       {yaml, ""},
+      {"{Solver Type: CG, Convergence Tolerance: 1.0e-6, Maximum Iterations: 77,\n  'relaxation: sweeps': 2}\n", ""},
+      {"{\n  \"CG\": {\n    \"Convergence Tolerance\": 1e-06,\n    \"Maximum Iterations\": 77,\n"
+       "    \"relaxation: sweeps\": 2\n  }\n}\n",
+       ""},
       {"--- # d\xC3\xA9\x62ut\n" + yaml + "Write Failed System: '' # l'\xC3\xA9\x63hec\n", ""},
       {list("any", xml("Linear Solver Type", "string", "Hedra") + xml("Preconditioner Type", "string", "None") +
                        list("Linear Solver Types", list("Belos", xml("Solver Type", "string", "MINRES")) +
@@ -248,6 +252,8 @@ HEDRA_TEST(SolversDecks, SettingsThatCrashOrHangTrilinosWorkOrAreRefused) {
     const ParameterList faulty = ParameterList(settings).set(key, value);
     EXPECT_TRUE(refuses([&] { Hedra::Solver<>(A, faulty); }, {key, "at least"}));
   }
+  EXPECT_TRUE(refuses([&] { Hedra::Solver<>(A, deck("GCRODR")); }, {"Num Recycled Blocks", "rows (3)"}));
+  EXPECT_TRUE(near(solve(A, deck("GCRODR").set("Num Recycled Blocks", 2), {1, 0, 1}).x, {1, 1, 1}, 1e-7));
 }
 
 HEDRA_TEST(SolversDecks, EachOfIfpack2sTypesHasItsKeysCheckedAndConverted) {

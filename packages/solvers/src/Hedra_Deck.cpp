@@ -113,6 +113,8 @@ ParameterList parseYaml(const std::string& content) {
     wrapped += "  " + line + "\n";
     kept.emplace_back(number, bare);
   }
+  // A document in braces has to follow its name on one line.
+  if (!kept.empty() && kept[0].second[0] == '{') std::replace(wrapped.begin(), wrapped.end() - 1, '\n', ' ');
   try {
     return *Teuchos::getParametersFromYamlString(wrapped);
   } catch (const std::exception& error) {

@@ -70,9 +70,14 @@ class StockMethod final : public Method<Scalar, LO, GO, Node> {
         A_(new Watched(system.A.rcp())),
         correction_(new Vector(system.A->getDomainMap())) {
     const auto rows = std::min<Tpetra::global_size_t>(system.A->getDomainMap()->getGlobalNumElements(), INT_MAX);
-    const bool recycles = valid_.isParameter("Num Recycled Blocks");
-    setIfValid(keys_, "Num Blocks",
-               recycles ? settings.restart : std::clamp(static_cast<int>(rows), 1, settings.restart));
+    const int blocks = std::clamp(static_cast<int>(rows), 1, settings.restart);
+    setIfValid(keys_, "Num Blocks", blocks);
+    if (const char* key = "Num Recycled Blocks";
+        valid_.isParameter(key) && keys_.get(key, valid_.get<int>(key)) >= blocks) {
+      throw Error(text(name_, " needs \"", key, "\", which is ", keys_.get<int>(key),
+                       ", to be less than \"Num Blocks\" (", settings.restart, ") and the number of rows (", rows,
+                       "). Lower it, or choose GMRES."));
+    }
     setIfValid(keys_, "Maximum Restarts", settings.maxRestarts < 0 ? settings.maxIterations : settings.maxRestarts);
     setIfValid(keys_, "Verbosity", settings.verbosity);
     setIfValid(keys_, "Output Frequency", settings.outputFrequency > 0 ? settings.outputFrequency : -1);  // a divisor
