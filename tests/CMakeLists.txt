@@ -27,6 +27,8 @@ hedra_add_tests(io Io MatrixMarket.cpp Vtk.cpp)
 hedra_add_mpi_test(lifetime LABEL core RANKS 1 2 COMMAND $<TARGET_FILE:hedra-tests> lifetime)
 hedra_add_mpi_test(lonely-failure LABEL core RANKS 2 COMMAND $<TARGET_FILE:hedra-tests> lonely-failure
                    PROPERTIES PASS_REGULAR_EXPRESSION "rank 1 failed while other ranks carried on.*the user's own trouble")
+hedra_add_mpi_test(foreign-reader LABEL assembly RANKS 1 2 COMMAND $<TARGET_FILE:hedra-tests> foreign-reader
+                   PROPERTIES PASS_REGULAR_EXPRESSION "read at an index of another graph")
 
 add_subdirectory(compile)
 add_subdirectory(driver)

@@ -102,4 +102,26 @@ HEDRA_TEST(AssemblyInserter, OwnersSetEntriesAndOthersAreRefused) {
   EXPECT_TRUE(ranks() == 1 || refuses([&] { fillWith(3); }, {"row 0, column 0", "another rank owns"}));
 }
 
+HEDRA_TEST(AssemblyInserter, IndicesOfAnotherMeshAreRefusedEvenWhereTheyWouldFit) {
+  const Hedra::ElementMesh<> mesh(evenMap(2), {{std::vector{0, 1}, 2}}), twin(evenMap(2), {{std::vector{0, 1}, 2}});
+  Hedra::FixedMatrix<> A(mesh.graph());
+  const auto fillWith = [&](Hedra::ElementNodes rows, Hedra::ElementNodes columns, bool asBlock) {
+    Hedra::OpenFill<> fill(A, Hedra::Sync::OwnedRow);
+    const auto inserter = fill.inserter();
+    Kokkos::parallel_for(
+        1, KOKKOS_LAMBDA(int) {
+          const Hedra::LocalColumn row = rows(0, 0), column = columns(0, 1);
+          const double one = 1;
+          asBlock ? inserter.addBlock(&row, 1, &column, 1, &one) : inserter.add(row, column, one);
+        });
+    fill.close();
+  };
+  for (const bool asBlock : {false, true}) {
+    EXPECT_TRUE(refuses([&] { fillWith(twin.nodes(), mesh.nodes(), asBlock); }, {"another graph or mesh"}));
+    EXPECT_TRUE(refuses([&] { fillWith(mesh.nodes(), twin.nodes(), asBlock); }, {"another graph or mesh"}));
+    fillWith(mesh.nodes(), mesh.nodes(), asBlock);
+    EXPECT_TRUE(near(Sparse::of(*A.crsMatrix()), Sparse::dense({{0, 1.0 * ranks()}, {0, 0}})));
+  }
+}
+
 }  // namespace Support

@@ -52,6 +52,17 @@ int lonelyFailure(int argc, char** argv) {
   return Hedra::Solver<>(A).solve(vectorOf(A.getRangeMap(), Values(8, 1)), x).iterations;
 }
 
+// A fill reads through another graph's reader, whose columns mean other entries. The program must stop, and say so.
+int foreignReader(int argc, char** argv) {
+  const Tpetra::ScopeGuard trilinos(&argc, &argv);
+  Hedra::FixedMatrix<> A = Sparse::diffusion(3).fixed(), other = Sparse::tridiagonal(9).fixed();
+  const auto u = other.ghosted(Vector(other.getDomainMap()));
+  A.fillRows(
+      "foreign", KOKKOS_LAMBDA(Hedra::Row<> row) { row[0] = u(row.column(0)); });
+  Kokkos::fence();
+  return 0;
+}
+
 class FailuresOnly : public testing::EmptyTestEventListener {
   void OnTestPartResult(const testing::TestPartResult& result) override {
     if (result.failed()) std::cerr << "rank " << rank() << ": " << result << '\n';
@@ -65,6 +76,7 @@ int main(int argc, char** argv) {
   using namespace Support;
   const std::string scene = argc > 1 ? argv[1] : "";
   if (scene == "lifetime") return lifetime(argc, argv);
+  if (scene == "foreign-reader") return foreignReader(argc, argv);
   if (scene == "lonely-failure") return lonelyFailure(argc, argv);
 
   const Tpetra::ScopeGuard trilinos(&argc, &argv);

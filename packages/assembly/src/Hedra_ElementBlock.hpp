@@ -40,16 +40,18 @@ struct ElementBlock {
 class ElementNodes {
  public:
   /// Meshes make these.
-  ElementNodes(const int* nodes, int size, int unknowns) : nodes_(nodes), size_(size), unknowns_(unknowns) {}
+  ElementNodes(const int* nodes, int size, int unknowns, Detail::Origin origin)
+      : nodes_(nodes), size_(size), unknowns_(unknowns), origin_(origin) {}
 
   /// The column of one unknown at an element's node. Ghosted and Inserter take it.
   KOKKOS_FORCEINLINE_FUNCTION LocalColumn operator()(int element, int node, int component = 0) const {
-    return LocalColumn(nodes_[element * size_ + node] * unknowns_ + component);
+    return LocalColumn(nodes_[element * size_ + node] * unknowns_ + component, origin_);
   }
 
  private:
   const int* nodes_;
   int size_, unknowns_;
+  Detail::Origin origin_;
 };
 
 /// A block's elements in sets, within each of which no two share a node. It is the same in every run.

@@ -39,9 +39,7 @@ class ElementMesh {
   int elements(int block = 0) const { return state_->block(block).elements; }
 
   /// A block's nodes, for kernels.
-  ElementNodes nodes(int block = 0) const {
-    return {state_->block(block).nodes.data(), state_->block(block).size, state_->unknowns};
-  }
+  ElementNodes nodes(int block = 0) const { return state_->nodesOf(state_->block(block)); }
 
   /// Local; made on the host when first asked for. A block's colours, for kernels that use an Inserter.
   const Colouring<Node>& colouring(int block = 0) const { return state_->block(block).colouring(state_->localNodes()); }

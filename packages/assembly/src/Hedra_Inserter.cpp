@@ -16,6 +16,9 @@ std::string describeStray(const std::array<std::int64_t, strayFields>& stray, in
           who, " wrote to row ", row, ", column ", column, " (global indices), which is not in the graph. ",
           "Put the entry in the graph; for a row of another rank, build the graph from elements or COO entries.");
     case outsideRank: return text(who, " used the local index ", row, ", which that rank does not have.");
+    case foreignIndex:
+      return text(
+          who, " used a local index of another graph or mesh. Make the matrix from that one, or use global indices.");
     case setElsewhere:
       return text(who, " set row ", row, ", column ", column, ", but another rank owns that row. Only its owner may ",
                   "set an entry; others may add to it.");

@@ -15,12 +15,21 @@ enum class Sync {
 
 namespace Detail {
 enum StrayField { strayKind, strayRow, strayColumn, strayFields };
-enum StrayKind : std::int64_t { noStray, outsideGraph, outsideRank, setElsewhere, loadOutside, loadWithoutVector };
+enum StrayKind : std::int64_t {
+  noStray,
+  outsideGraph,
+  outsideRank,
+  foreignIndex,
+  setElsewhere,
+  loadOutside,
+  loadWithoutVector
+};
 }  // namespace Detail
 
 /// A small handle to capture in kernels. A row is a LocalRow, a global index, or the LocalColumn that has the row's
 /// global index; a column is a LocalColumn or a global index. Rows of other ranks can be added to where the graph came
-/// from this rank's elements or COO entries. Any other entry is an error, which OpenFill::close() reports.
+/// from this rank's elements or COO entries. Any other entry is an error, which OpenFill::close() reports. So is a
+/// local index that another graph or mesh gave out.
 template <class Scalar = DefaultScalar, class LO = DefaultLocalOrdinal, class GO = DefaultGlobalOrdinal,
           class Node = DefaultNode>
 class Inserter {
@@ -88,17 +97,21 @@ class Inserter {
     if constexpr (isGlobal<R>) {
       const int own = finder_.numbering.rows.getLocalElement(row);
       return {own, own < 0 ? finder_.shared.findRow(row) : -1, row};
-    } else if constexpr (std::is_same_v<R, LocalRow>) {
-      if (row.value >= 0 && row.value < rows_)
+    } else {
+      constexpr bool isRow = std::is_same_v<R, LocalRow>;
+      if (!accept(row, isRow ? rows_ : columns_)) return {-1, -1, 0};
+      if (isRow || (finder_.numbering.rowIsColumn && row.value < rows_))
         return {row.value, -1, finder_.numbering.rows.getGlobalElement(row.value)};
-    } else if (row.value >= 0 && row.value < columns_) {
-      if (finder_.numbering.rowIsColumn && row.value < rows_) return resolve(LocalRow(row.value));
       return resolve(finder_.numbering.columns.getGlobalElement(row.value));
     }
-    if constexpr (!isGlobal<R>) {
-      report(Detail::outsideRank, row.value, 0);
-      return {-1, -1, 0};
-    }
+  }
+
+  template <class Local>
+  KOKKOS_FORCEINLINE_FUNCTION bool accept(Local index, int count) const {
+    const bool foreign = Detail::isForeign(index.origin, finder_.numbering.origin);
+    if (!foreign && index.value >= 0 && index.value < count) return true;
+    report(foreign ? Detail::foreignIndex : Detail::outsideRank, index.value, 0);
+    return false;
   }
 
   template <class C>
@@ -116,7 +129,7 @@ class Inserter {
       }
       if (k < 0) return report(Detail::outsideGraph, row.global, column);
     } else {
-      if (column.value < 0 || column.value >= columns_) return report(Detail::outsideRank, column.value, 0);
+      if (!accept(column, columns_)) return;
       if (row.own >= 0) k = finder_.local(row.own, column.value);
       if (k < 0) return write(row, finder_.numbering.columns.getGlobalElement(column.value), value, combine);
     }
@@ -147,7 +160,7 @@ class Inserter {
     for (int j = 0, k = 0; j < count; ++j, ++k) {
       while (!HEDRA_ON_GPU && k < Detail::smaller(length, +scanned) && has[k] < columns[j].value) ++k;
       if (k == length || has[k] != columns[j].value) k = Detail::findInRow(has, length, columns[j].value);
-      if (k < 0) return j;
+      if (k < 0 || Detail::isForeign(columns[j].origin, finder_.numbering.origin)) return j;
       if (combine == Combine::Add) {
         accumulate(targets_.values[first + k], values[j]);
       } else {

@@ -13,6 +13,7 @@ template <class LO, class GO, class Node>
 struct Numbering {
   typename Tpetra::Map<LO, GO, Node>::local_map_type rows, columns;
   bool rowIsColumn;  // local row i and local column i have the same global index
+  Origin origin;
 
   KOKKOS_FORCEINLINE_FUNCTION int diagonalColumn(int row) const {
     return rowIsColumn ? row : columns.getLocalElement(rows.getGlobalElement(row));
@@ -42,7 +43,7 @@ class Row {
       : index_(index), values_(values), place_(place), numbering_(&numbering) {}
 
   /// The row's position on this rank.
-  KOKKOS_FORCEINLINE_FUNCTION LocalRow index() const { return LocalRow(index_); }
+  KOKKOS_FORCEINLINE_FUNCTION LocalRow index() const { return LocalRow(index_, numbering_->origin); }
 
   /// The number of its entries.
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return place_.length; }
@@ -51,7 +52,9 @@ class Row {
   KOKKOS_FORCEINLINE_FUNCTION Scalar& operator[](int k) const { return values_[k]; }
 
   /// The column of entry k on this rank.
-  KOKKOS_FORCEINLINE_FUNCTION LocalColumn column(int k) const { return LocalColumn(place_.base + place_.columns[k]); }
+  KOKKOS_FORCEINLINE_FUNCTION LocalColumn column(int k) const {
+    return LocalColumn(place_.base + place_.columns[k], numbering_->origin);
+  }
 
   /// Whether entry k is on the diagonal.
   KOKKOS_FORCEINLINE_FUNCTION bool isDiagonal(int k) const {

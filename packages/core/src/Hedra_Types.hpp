@@ -21,18 +21,33 @@ using DefaultNode = Tpetra::Map<>::node_type;
 
 static_assert(std::is_same_v<DefaultLocalOrdinal, int>, "Hedra needs a Tpetra whose local ordinal is int.");
 
+namespace Detail {
+
+// Tells apart the graphs and meshes of a process, each of which numbers its rows and columns in its own way.
+enum class Origin : unsigned { Caller };
+
+KOKKOS_FUNCTION constexpr bool isForeign(Origin index, Origin own) { return index != own && index != Origin::Caller; }
+
+}  // namespace Detail
+
 /// A row's position on this rank. It does not compare with a column or a global index: such code would pass on one
 /// rank and fail on two.
 struct LocalRow {
-  KOKKOS_FUNCTION constexpr explicit LocalRow(int position = 0) : value(position) {}
-  int value;  ///< Indexes the local view of a vector on the row map.
+  /// One that is made from a position alone is taken on trust, by any graph.
+  KOKKOS_FUNCTION constexpr explicit LocalRow(int position = 0, Detail::Origin from = {})
+      : value(position), origin(from) {}
+  int value;              ///< Indexes the local view of a vector on the row map.
+  Detail::Origin origin;  ///< The graph that gave it out. Ghosted and Inserter refuse another's.
 };
 
 /// A column's position on this rank. Columns of other ranks come after the owned ones, so read a vector at a column
 /// through Ghosted, never through its local view.
 struct LocalColumn {
-  KOKKOS_FUNCTION constexpr explicit LocalColumn(int position = 0) : value(position) {}
-  int value;  ///< Indexes the local view of a vector on the column map.
+  /// One that is made from a position alone is taken on trust, by any graph.
+  KOKKOS_FUNCTION constexpr explicit LocalColumn(int position = 0, Detail::Origin from = {})
+      : value(position), origin(from) {}
+  int value;              ///< Indexes the local view of a vector on the column map.
+  Detail::Origin origin;  ///< The graph or mesh that gave it out. Ghosted and Inserter refuse another's.
 };
 
 KOKKOS_FUNCTION constexpr bool operator==(LocalRow a, LocalRow b) { return a.value == b.value; }

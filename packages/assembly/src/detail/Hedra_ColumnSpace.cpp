@@ -1,8 +1,15 @@
 #include "detail/Hedra_ColumnSpace.hpp"
 
+#include <atomic>
+
 #include "detail/Hedra_Instantiate.hpp"
 
 namespace Hedra::Detail {
+
+Origin newOrigin() {
+  static std::atomic<unsigned> last{0};
+  return Origin{++last};
+}
 
 template <class LO, class GO, class Node>
 ColumnSpace<LO, GO, Node>::ColumnSpace(const RCP<const Map>& domainMap, std::vector<GO> ghosts)
@@ -69,7 +76,7 @@ Ghosted<Scalar> ColumnSpace<LO, GO, Node>::ghosted(const Tpetra::Vector<Scalar, 
     });
     if (idle == readers_.end()) idle = readers_.insert(idle, std::make_unique<ReaderOf<Scalar>>(haloPlan_));
     auto& reader = static_cast<ReaderOf<Scalar>&>(**idle);
-    Ghosted<Scalar> ghosted({readable(x), reader.halo.ghosts(), owned_}, rowIsEntry, reader.lease);
+    Ghosted<Scalar> ghosted({readable(x), reader.halo.ghosts(), owned_}, origin_, rowIsEntry, reader.lease);
     reader.x.emplace(x);
     reader.refresh({});
     return ghosted;

@@ -9,6 +9,8 @@
 
 namespace Hedra::Detail {
 
+Origin newOrigin();
+
 template <class LO, class GO, class Node>
 class ColumnSpace {
  public:
@@ -23,6 +25,7 @@ class ColumnSpace {
 
   const RCP<const Map>& domainMap() const { return domain_.map(); }
   const RCP<const Map>& columnMap() const { return columnMap_; }
+  Origin origin() const { return origin_; }
   int owned() const { return owned_; }
   int size() const { return localSize(*columnMap_); }
   const std::shared_ptr<const HaloPlan<Node>>& haloPlan() const { return haloPlan_; }
@@ -47,6 +50,7 @@ class ColumnSpace {
   template <class Scalar>
   struct ReaderOf;
 
+  Origin origin_ = newOrigin();
   MapCheck<Map> domain_;
   RCP<const Map> columnMap_;
   int owned_;

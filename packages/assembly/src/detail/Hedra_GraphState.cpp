@@ -7,7 +7,7 @@ namespace Hedra::Detail {
 namespace {
 
 template <class LO, class GO, class Node>
-EntryFinder<LO, GO, Node> finderOf(const Tpetra::CrsGraph<LO, GO, Node>& graph, bool rowIsColumn,
+EntryFinder<LO, GO, Node> finderOf(const Tpetra::CrsGraph<LO, GO, Node>& graph, bool rowIsColumn, Origin origin,
                                    SharedGraph<GO> shared) {
   const auto local = graph.getLocalGraphDevice();
   const int rows = localSize(*graph.getRowMap());
@@ -15,7 +15,7 @@ EntryFinder<LO, GO, Node> finderOf(const Tpetra::CrsGraph<LO, GO, Node>& graph, 
   return {local.row_map.data(),
           local.entries.data(),
           entries,
-          {graph.getRowMap()->getLocalMap(), graph.getColMap()->getLocalMap(), rowIsColumn},
+          {graph.getRowMap()->getLocalMap(), graph.getColMap()->getLocalMap(), rowIsColumn, origin},
           shared};
 }
 
@@ -47,7 +47,7 @@ GraphState<LO, GO, Node>::GraphState(RCP<const Graph> graph, std::shared_ptr<Col
                      : std::make_shared<SharedRows<LO, GO, Node>>(*crs->getRowMap(), std::vector<GlobalEntry<GO>>())),
       rowMapIsDomainMap(crs->getRowMap()->isSameAs(*crs->getDomainMap())),
       ownRows(holdsOwnRows(*crs)),
-      finder(finderOf(*crs, rowMapIsDomainMap && columns->owned() == rows(), sharedRows->graph())),
+      finder(finderOf(*crs, rowMapIsDomainMap && columns->owned() == rows(), columns->origin(), sharedRows->graph())),
       analysis(finder.offsets, finder.columns, rows(), entries(), columns->owned()),
       comm_(crs->getComm()) {
   sharedRows->connect(finder);

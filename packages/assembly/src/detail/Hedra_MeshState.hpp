@@ -49,6 +49,9 @@ class MeshState {
   const Comm& comm() const { return *nodeMap->getComm(); }
   int localNodes() const { return columns->size() / unknowns; }
   MeshBlock<Node>& block(int index);
+  ElementNodes nodesOf(const MeshBlock<Node>& of) const {
+    return {of.nodes.data(), of.size, unknowns, columns->origin()};
+  }
 
   // Throws unless there is one kernel for each block, of that block's shape.
   template <class... Kernels>

@@ -110,7 +110,7 @@ void addElementSums(const typename Node::execution_space& exec, MeshState<LO, GO
                     const Kernel& kernel, const Use& use, Scalar* owned, Scalar* ghosts) {
   Kernel::template checkSignature<Scalar>();
   using Sums = ElementSums<Scalar, Kernel, Use>;
-  const Sums sums{kernel, use, {block.nodes.data(), block.size, mesh.unknowns}, owned, ghosts, mesh.columns->owned()};
+  const Sums sums{kernel, use, mesh.nodesOf(block), owned, ghosts, mesh.columns->owned()};
   const Strategy strategy = strategyFor(kernel, exec);
   if (strategy == Strategy::Gathered) {
     const auto& corners = block.cornersOfNodes(mesh.localNodes());
