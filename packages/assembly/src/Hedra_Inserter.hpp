@@ -140,6 +140,11 @@ class Inserter {
   template <class R, class C>
   KOKKOS_FORCEINLINE_FUNCTION void writeBlock(const R* rows, int rowCount, const C* columns, int columnCount,
                                               const Scalar* values, Combine combine) const {
+    if constexpr (std::is_same_v<C, LocalColumn>) {
+      bool foreign = false;
+      for (int j = 0; j < columnCount; ++j) foreign |= Detail::isForeign(columns[j].origin, finder_.numbering.origin);
+      if (foreign) return report(Detail::foreignIndex, 0, 0);
+    }
     for (int i = 0; i < rowCount; ++i) {
       const Resolved row = resolve(rows[i]);
       const Scalar* given = values + i * columnCount;
@@ -160,7 +165,7 @@ class Inserter {
     for (int j = 0, k = 0; j < count; ++j, ++k) {
       while (!HEDRA_ON_GPU && k < Detail::smaller(length, +scanned) && has[k] < columns[j].value) ++k;
       if (k == length || has[k] != columns[j].value) k = Detail::findInRow(has, length, columns[j].value);
-      if (k < 0 || Detail::isForeign(columns[j].origin, finder_.numbering.origin)) return j;
+      if (k < 0) return j;
       if (combine == Combine::Add) {
         accumulate(targets_.values[first + k], values[j]);
       } else {
